@@ -1,0 +1,1 @@
+"""What people touch, and what keeps their runs going."""

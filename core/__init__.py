@@ -1,0 +1,1 @@
+"""The optimizer: tables, prompts, models, search, feedback and scores."""
