@@ -1,0 +1,1 @@
+"""The Live rig: Prompt Jury and its rivals on real models, with one meter and one judge."""
