@@ -1,7 +1,8 @@
 """Accepts or refuses a message's blocks or a view, as Slack does."""
 
 import json
-import secrets
+import zlib
+from collections import Counter
 from typing import Any
 
 from bot.standin.checks import Invalid, need
@@ -77,11 +78,15 @@ def _unique(nodes: list[Json], key: str) -> None:
 
 
 def _with_ids(blocks: list[Json]) -> list[Json]:
+    """Missing ids come from the content, so that an update leaves an unchanged block's ids alone."""
     copy: list[Json] = json.loads(json.dumps(blocks))
+    seen: Counter[int] = Counter()
     for block in copy:
-        block.setdefault("block_id", secrets.token_hex(4))
-        for element in controls(block):
-            element.setdefault("action_id", secrets.token_hex(4))
+        digest = zlib.crc32(json.dumps(block).encode())
+        seen[digest] += 1
+        block.setdefault("block_id", f"{digest:x}-{seen[digest]}")
+        for index, element in enumerate(controls(block)):
+            element.setdefault("action_id", f"{digest:x}-{index}")
     return copy
 
 
