@@ -8,13 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from core.errors import InputError
-from core.tables.limits import MAX_BYTES, MAX_ROWS, too_many_rows
+from core.tables.limits import MAX_BYTES, MAX_COLUMNS, MAX_ROWS, check_area, too_many_rows
 from core.tables.names import name_key
 from core.tables.records import Record, Source, is_blank, lines_of
 
 SEPARATORS = "\t;|,"  # Rarest in prose first, which settles ties.
 NO_SEPARATOR = "\x1f"
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+QUOTED = re.compile(r'"[^"]*"')
 HEAD = 200_000  # Bytes from which the dialect is chosen.
 MAX_LINES = 4 * MAX_ROWS  # Bounds the time spent on blank rows, and on lines that are read again.
 
@@ -37,7 +38,8 @@ class Dialect:
         cells = [cell.strip() for cell in line.split(self.separator)]
         if len(cells) != self.width:
             return next(self.reader(iter([line.rstrip("\n")]), strict=False), [])
-        return [cell[1:-1] if cell[:1] == cell[-1:] == '"' else cell for cell in cells]
+        all_quoted = all(cell[:1] == cell[-1:] == '"' for cell in cells)
+        return [cell[1:-1] if all_quoted or QUOTED.fullmatch(cell) else cell for cell in cells]
 
     def is_row(self, line: str) -> bool:
         cells = [cell.strip() for cell in line.split(self.separator)]
@@ -100,6 +102,8 @@ def _records(utf8: bytes, dialect: Dialect) -> Iterator[Record]:
 
     def feed() -> Iterator[str]:
         while line := returned.pop() if returned else next(lines, ""):
+            if len(line) > 5_000_000:  # Splitting it could take all memory.
+                check_area(1, line.count(dialect.separator))
             taken.append(line)
             yield line
 
@@ -122,6 +126,8 @@ def _records(utf8: bytes, dialect: Dialect) -> Iterator[Record]:
             cells = dialect.split(taken[0])
             returned.extend(reversed(taken[1:]))
             reader = dialect.reader(feed())
+        if len(cells) > MAX_COLUMNS and not is_blank(cells[MAX_COLUMNS:]):
+            check_area(number, len(cells))
         if not is_blank(cells):
             yield Record(number, cells)
     raise too_many_rows()

@@ -11,6 +11,7 @@ from core.tables.records import Source
 from core.tables.text import decode
 from core.tables.workbook import OLE, ZIP, open_workbook
 
+BLANK = re.compile(r"[\s,;]*+")
 JSON = re.compile(r'(?:\s*(?:```|//|#).*\n){0,5}\s*(?:\[\s*)?\{\s*"')
 DOCUMENT = re.compile(r"\s*(?:%PDF-|\{\\rtf|<\?xml|<!doctype|<html|<table)", re.IGNORECASE)
 
@@ -21,6 +22,8 @@ def open_source(raw: bytes, name: str, wanted: Collection[str], *, one_column: b
     if raw.startswith((ZIP, OLE)):
         return open_workbook(raw, wanted)
     text = decode(raw).replace("\0", "")  # Fixed-width exports pad with NUL, which PostgreSQL cannot store.
+    if BLANK.fullmatch(text):
+        return Source(lambda: iter([]))
     start = text[:2000]
     if DOCUMENT.match(start):
         raise InputError("The file is a document or a web page, not a table. Save the rows as CSV, TSV, xlsx or JSONL.")

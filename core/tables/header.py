@@ -8,6 +8,7 @@ from core.tables.profile import Profile, count_words, is_figure
 from core.tables.records import Record
 
 NO_HEADER = Record(0, [])
+SURE = 4  # The evidence of two known names.
 
 
 def find_header(top: list[Record], sample: list[Record], width: int, wanted: Collection[str]) -> Record:
@@ -16,6 +17,7 @@ def find_header(top: list[Record], sample: list[Record], width: int, wanted: Col
         # With no second column to compare, only a known name is a header. Any other guess could lose a row.
         return top[0] if _is_name(top[0].cells[0], wanted) else NO_HEADER
     best, best_score = NO_HEADER, 0.99
+    numbers = {record.number for record in top}
     for record in top:
         cells = [cell.strip() for cell in record.cells]
         if sum(map(bool, cells)) < 2 and not any(_is_name(cell, wanted) for cell in cells):
@@ -26,7 +28,9 @@ def find_header(top: list[Record], sample: list[Record], width: int, wanted: Col
         profiles = [Profile(at, at, below) for at in range(len(cells))]
         pairs = [(cell, profile) for cell, profile in zip(cells, profiles, strict=True) if cell]
         score = sum(_evidence(cell, profile, wanted) for cell, profile in pairs)
-        if score > best_score:
+        # A blank row often parts a title from the table, so the row after it needs less evidence.
+        after_gap = record.number - 1 not in numbers and score >= 1 and best_score < SURE
+        if score > best_score or after_gap:
             best, best_score = record, score
         if score < 1 and len(pairs) * 2 > width and any(_recurs(cell, profile) for cell, profile in pairs):
             break
@@ -55,8 +59,12 @@ def _evidence(cell: str, below: Profile, wanted: Collection[str]) -> float:
         return 0
     if not below.is_wording:
         return -1 if below.is_id and not cell.replace("_", "").replace(" ", "").isalpha() else 1
-    if len(cell) > 60 or count_words(cell) > 4:
+    words = count_words(cell)
+    like_a_text = below.is_text and (len(cell) * 2 > below.length or cell[-1] in ".?!。？！")
+    if len(cell) > 60 or words > 4 or (words > 1 and like_a_text):
         return -0.5
+    if words < 2 and len(cell) * 6 < below.length and all(len(value) > len(cell) for value in below.values):
+        return 1
     unseen = sum(count == 1 for count in below.counts.values()) / len(below.values)
     if unseen < 0.1:  # A new value would be a surprise in this column.
         return 1

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 
 from core.errors import InputError
 from core.rows import Row
-from core.tables.columns import chosen, describe, guess_inputs, guess_label
+from core.tables.columns import chosen, describe
 from core.tables.formats import open_source
 from core.tables.labels import SEVERAL, SPANS
 from core.tables.layout import find_layout
 from core.tables.names import LABEL_NAMES, name_key
 from core.tables.records import Column, LeftOut
+from core.tables.roles import guess_inputs, guess_label
 from core.tables.sieve import Sieve
 from core.tables.votes import merge
 

@@ -34,7 +34,7 @@ _WORDS = {
         cleaned processed preprocessed token tokenized stemmed translated translation selected parse""",
     Hint.BOOKKEEPING: """id idx index uid uuid guid key no nr num number unnamed annotator rater reviewer labeler
         labeller worker coder author user username by agent assignee date time timestamp at created updated year month
-        day hour url link path file filename split fold batch version source count length len confidence agreement pred
+        day hour file filename split fold batch version source count length len confidence agreement pred
         predicted prediction""",
 }
 HINTS = {word: hint for hint, words in _WORDS.items() for word in words.split()}

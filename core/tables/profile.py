@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from core.tables.labels import label_key
+from core.tables.labels import STRUCTURE, label_key
 from core.tables.names import Hint, hint_of
 from core.tables.records import Column
 
@@ -68,9 +68,18 @@ class Profile:
     def is_id(self) -> bool:
         return self.variety > 0.2 and self._mostly(CODE)
 
+    @cached_property
+    def is_nested(self) -> bool:
+        return self._mostly(STRUCTURE)
+
     @property
     def is_wording(self) -> bool:
-        return bool(self.values) and not (self.is_numeric or self.is_date or self.is_id)
+        return bool(self.values) and not (self.is_numeric or self.is_date or self.is_id or self.is_nested)
+
+    @property
+    def is_text(self) -> bool:
+        """Wording that is more than a few recurring terms."""
+        return self.is_wording and (self.variety > 0.15 or (self.words >= 4 and len(self.counts) > 1))
 
     def repeats(self, other: "Profile") -> bool:
         """Whether the two columns say the same thing, give or take a few slips."""

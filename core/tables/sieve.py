@@ -26,7 +26,9 @@ class Sieve:
     def __init__(self, layout: Layout, inputs: Sequence[Profile], label: Profile) -> None:
         self.header = layout.header
         self.width = len(layout.columns)
-        self.dense = 1 + max((p.position for p in layout.profiles if p.fill > 0.1 or p.column != p.position), default=0)
+        # A sound row reaches the last column that is nearly always filled, and ends by the last one in use.
+        self.fewest = 1 + max((p.position for p in layout.profiles if p.fill > 0.9), default=0)
+        self.most = 1 + max((p.position for p in layout.profiles if p.fill > 0.1 or p.column != p.position), default=0)
         self.inputs = [p.position for p in inputs]
         self.label = label
         self.read_label = lru_cache(4 * MAX_LABELS)(self._read_label)
@@ -38,7 +40,7 @@ class Sieve:
         for record in records:
             if record.number <= self.header.number:
                 # A title is no row, but anything that might be one is listed.
-                if record.number < self.header.number and sum(map(bool, record.cells)) >= self.dense:
+                if record.number < self.header.number and sum(map(bool, record.cells)) >= max(self.fewest, 2):
                     left_out.append(LeftOut(record.number, "above the header"))
             elif isinstance(row := self._row(record), str):
                 left_out.append(LeftOut(record.number, row))
@@ -73,8 +75,8 @@ class Sieve:
         if fault:
             return fault
         if self.label.counts[key] < 2:  # A label seen nowhere else may be a piece of something else.
-            if self.header.number and (count < self.dense or not is_blank(cells[self.dense :])):
-                return self._ragged(count if count < self.dense else sum(map(bool, cells)))
+            if count < self.fewest or not is_blank(cells[self.most :]):
+                return self._ragged(count)
             if label.isdigit() and TOTAL.fullmatch(cells[0].strip()):
                 return "a row of totals"
         inputs = tuple([input_text(cells[at]) for at in self.inputs])
@@ -85,7 +87,7 @@ class Sieve:
         return Row(number, inputs, label, tuple(cells))
 
     def _ragged(self, count: int) -> str:
-        return f"{count} cells where the table has {self.dense}; look for a stray separator or quote"
+        return f"{count} cells where the table has {self.most}; look for a stray separator or quote"
 
 
 def _settle_labels(rows: list[Row], left_out: list[LeftOut]) -> tuple[list[Row], list[LeftOut]]:

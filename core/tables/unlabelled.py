@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from core.errors import InputError
 from core.rows import Row
-from core.tables.columns import ColumnsUnclear, chosen, describe, guess_inputs, listing, named
+from core.tables.columns import ColumnsUnclear, chosen, describe, listing, named
 from core.tables.formats import open_source
 from core.tables.layout import find_layout
 from core.tables.names import name_key
 from core.tables.profile import Profile
 from core.tables.records import Column, Record, is_blank
+from core.tables.roles import guess_inputs
 from core.tables.sieve import input_text
 
 

@@ -82,10 +82,13 @@ def _rank(sheet: CalamineSheet, wanted: Collection[str]) -> tuple[bool, int]:
 
 
 def _records(sheet: CalamineSheet) -> Iterator[Record]:
-    for number, values in enumerate(sheet.iter_rows() if sheet.height else [], 1):
-        cells = [value if isinstance(value, str) else _cell(value) for value in values]
-        if not is_blank(cells):
-            yield Record(number, cells)
+    try:
+        for number, values in enumerate(sheet.iter_rows() if sheet.height else [], 1):
+            cells = [value if isinstance(value, str) else _cell(value) for value in values]
+            if not is_blank(cells):
+                yield Record(number, cells)
+    except (OverflowError, ValueError) as error:
+        raise InputError("A date or time in the workbook is out of range. Export the sheet as CSV.") from error
 
 
 def _cell(value: object) -> str:
