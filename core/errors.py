@@ -23,3 +23,11 @@ class DayCapError(JuryError):
 
 class StoppedError(JuryError):
     """The run was paused, cancelled or taken over, so this worker must let go of it."""
+
+
+class OutageError(ProviderError):
+    """The provider keeps failing in a way that passes by itself."""
+
+
+class StorageError(JuryError):
+    """The operator must free the disk or bring the database back."""

@@ -1,0 +1,78 @@
+"""Metrics, and a paired interval for the difference between two prompts."""
+
+from collections.abc import Sequence
+from typing import Literal, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Metric = Literal["macro-f1", "weighted-f1", "accuracy"]
+Answers = Sequence[str | None]  # None is a reply with no valid label, which is always wrong.
+METRIC_NAMES: dict[Metric, str] = {"macro-f1": "macro-F1", "weighted-f1": "weighted F1", "accuracy": "accuracy"}
+RESAMPLES = 2000
+
+
+class LabelScore(NamedTuple):
+    precision: float
+    recall: float
+    f1: float
+    rows: int
+
+
+def score(metric: Metric, gold: Sequence[str], answers: Answers) -> float:
+    """F1 is averaged over the labels in `gold`, so every prompt scored on the same rows gets the same labels."""
+    return _score(metric, *_encode(gold, answers)[1:])
+
+
+def per_label(gold: Sequence[str], answers: Answers) -> dict[str, LabelScore]:
+    labels, truth, given = _encode(gold, answers)
+    hits, support, claimed = _counts(truth, given, len(labels))
+    return {
+        label: LabelScore(hit / max(claims, 1), hit / rows, 2 * hit / (rows + claims), rows)
+        for label, hit, rows, claims in zip(labels, hits.tolist(), support.tolist(), claimed.tolist(), strict=True)
+    }
+
+
+def fixes_and_breaks(gold: Sequence[str], before: Answers, after: Answers) -> tuple[int, int]:
+    pairs = [(old == label, new == label) for label, old, new in zip(gold, before, after, strict=True)]
+    return pairs.count((False, True)), pairs.count((True, False))
+
+
+def interval(
+    metric: Metric, gold: Sequence[str], before: Answers, after: Answers, resamples: int = RESAMPLES
+) -> tuple[float, float]:
+    """A 95% interval for score(after) - score(before), from a paired bootstrap of the rows.
+
+    A plain bootstrap is too sure of itself on few rows: where two prompts happen to agree, it sees no spread at all.
+    So the spread also counts two disagreements that the rows might have shown, and the multiplier grows as t's does.
+    """
+    labels, truth, old = _encode(gold, before)
+    new = _encode(gold, after)[2]
+    rows = len(truth)
+    draws = np.random.default_rng(0).integers(rows, size=(resamples, rows))
+    spread = np.var([_score(metric, truth[d], new[d]) - _score(metric, truth[d], old[d]) for d in draws])
+    weights = 1 / (len(labels) * np.bincount(truth)[truth]) if metric == "macro-f1" else np.full(rows, 1 / rows)
+    margin = (1.96 + 2.5 / rows) * float(np.sqrt(spread + 2 * np.mean(weights**2)))
+    gain = _score(metric, truth, new) - _score(metric, truth, old)
+    return max(gain - margin, -1.0), min(gain + margin, 1.0)
+
+
+Codes = NDArray[np.intp]
+
+
+def _encode(gold: Sequence[str], answers: Answers) -> tuple[list[str], Codes, Codes]:
+    labels = sorted(set(gold))
+    codes: dict[str | None, int] = {label: code for code, label in enumerate(labels)}
+    return labels, np.array([codes[g] for g in gold]), np.array([codes.get(a, len(labels)) for a in answers])
+
+
+def _counts(truth: Codes, given: Codes, size: int) -> list[Codes]:
+    return [np.bincount(codes, minlength=size)[:size] for codes in (truth[truth == given], truth, given)]
+
+
+def _score(metric: Metric, truth: Codes, given: Codes) -> float:
+    if metric == "accuracy":
+        return float((truth == given).mean())
+    hits, support, claimed = _counts(truth, given, int(truth.max()) + 1)
+    weights = support if metric == "weighted-f1" else support > 0
+    return float((2 * hits / np.maximum(support + claimed, 1)) @ weights / weights.sum())

@@ -1,0 +1,121 @@
+"""A search together with its rows and models: what every stage works with."""
+
+import math
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from core.errors import ProviderError
+from core.models.caller import Caller
+from core.models.model import Model, Reply, Request, Role
+from core.prompt import Prompt, Task
+from core.rows import Row, is_quoted, words_of
+from core.scores import score
+from core.search.plan import Plan
+from core.search.state import Search
+from core.search.tree import Node
+from core.spend import Price
+from core.split import Split
+from core.vectors import Vectors, unit, word_vectors
+
+# Where a price is unknown or nil, moves are still weighed by what hosted models cost.
+TYPICAL: dict[Role, Price] = {"task": Price(0.1, 0.5), "optimizer": Price(1, 5)}
+
+
+@dataclass(frozen=True)
+class Models:
+    task: Model
+    optimizer: Model
+    embedding: Model | None
+
+
+@dataclass
+class Lab:
+    task: Task
+    plan: Plan
+    split: Split
+    models: Models
+    caller: Caller
+    search: Search
+
+    @property
+    def train(self) -> list[Row]:
+        return self.split.for_round(self.search.round)[0]
+
+    @property
+    def test(self) -> list[Row]:
+        return self.split.test[: self.plan.test_rows]
+
+    def validation(self, *nodes: Node) -> tuple[list[Row], list[Row]]:
+        """The rows that pick among these nodes, and the rows kept back to confirm the pick."""
+        rows = self.split.for_round(self.search.round)[1][: self.plan.validation_rows]
+        seen = {number for node in nodes for number in node.sources}
+        picking: list[Row] = []
+        confirming: list[Row] = []
+        kept_back = {row.number for i, row in enumerate(sorted(rows, key=lambda r: r.label)) if i % 5 in (1, 3)}
+        for row in rows:
+            if row.number not in seen:
+                (confirming if self.plan.careful and row.number in kept_back else picking).append(row)
+        return picking, confirming
+
+    def unquoted(self, rows: Sequence[Row], *nodes: Node) -> list[Row]:
+        words = words_of("\n".join(turn["content"] for node in nodes for turn in self.task.template(node.prompt)))
+        examples = {example.row for node in nodes for example in node.prompt.examples}
+        return [row for row in rows if row.number not in examples and not is_quoted(row, words)]
+
+    def parameters(self, prompt: Prompt) -> dict[str, Any]:
+        chosen = self.search.task_dialect.parameters(self.models.task, self.task.answer_tokens(prompt), 0)
+        if self.models.task.takes_grammar and self.task.answer == "label alone" and not prompt.reasons_first:
+            escaped = (
+                label.replace("\\", "\\\\").replace('"', '\\"').replace("\n", "\\n") for label in self.task.labels
+            )
+            chosen["grammar"] = 'root ::= "\\n"? (' + " | ".join(f'"{label}"' for label in escaped) + ")"
+        return chosen
+
+    def requests(self, prompt: Prompt, rows: Sequence[Row]) -> list[Request]:
+        template, parameters = self.task.template(prompt), self.parameters(prompt)
+        return [{"messages": self.task.fill(template, row.inputs), **parameters} for row in rows]
+
+    def replies(self, prompt: Prompt, rows: Sequence[Row]) -> list[Reply]:
+        return self.caller.ask_all(self.models.task, self.requests(prompt, rows))
+
+    def answer(self, nodes: Sequence[Node], rows: Sequence[Row]) -> None:
+        """Have every node label every row that it has not yet, in one batch."""
+        unique = {id(node): node for node in nodes}.values()
+        due = [(node, [row for row in rows if row.number not in node.answers]) for node in unique]
+        requests = [request for node, missing in due for request in self.requests(node.prompt, missing)]
+        replies = iter(self.caller.ask_all(self.models.task, requests))
+        for node, missing in due:
+            own = [next(replies) for _ in missing]
+            node.answers |= {row.number: self.task.reader.read(r.text) for row, r in zip(missing, own, strict=True)}
+            if own and not any(node.row_tokens):
+                node.row_tokens = mean_tokens(own)
+
+    def score(self, node: Node, rows: Sequence[Row]) -> float:
+        return score(self.plan.metric, [row.label for row in rows], node.answers_to(rows))
+
+    def weigh(self, role: Role, input_tokens: float, output_tokens: float) -> float:
+        price = (self.models.task if role == "task" else self.models.optimizer).price
+        return (price if price and price.input else TYPICAL[role]).of(input_tokens, output_tokens)
+
+    def doublings(self, node: Node) -> float:
+        """What the prompt costs to run, on a scale of doublings."""
+        return math.log2(1 + node.row_tokens[0] + 5 * node.row_tokens[1])
+
+    def merit(self, node: Node) -> float:
+        """The reward, less a little for length, so that the shorter of two equals wins."""
+        return node.reward - self.plan.careful * self.search.taste.brevity * self.doublings(node)
+
+    def embed(self, texts: list[str]) -> Vectors:
+        if (model := self.models.embedding) and not self.search.word_vectors:
+            with suppress(ProviderError):
+                reply = self.caller.ask(model, {"model": model.name, "input": texts, "encoding_format": "float"})
+                if len(reply.vectors) == len(texts):
+                    return unit(reply.vectors)
+        self.search.word_vectors = True
+        return word_vectors(texts)
+
+
+def mean_tokens(replies: Sequence[Reply]) -> tuple[float, float]:
+    return sum(r.input_tokens for r in replies) / len(replies), sum(r.output_tokens for r in replies) / len(replies)

@@ -1,0 +1,52 @@
+"""How a run searches: the tuned default, and the two papers' own settings."""
+
+from typing import Literal
+
+from core.prompt import Frozen
+from core.scores import Metric
+
+Move = Literal["feedback", "define", "examples", "paraphrase", "shorten", "reason"]
+Review = Literal["every-round", "when-close", "never"]
+Preset = Literal["protoprompt", "iprop"]
+
+
+class Plan(Frozen):
+    metric: Metric = "macro-f1"
+    review: Review = "every-round"
+    seed: int = 0
+    moves: tuple[Move, ...] = ("feedback", "define", "examples", "paraphrase", "shorten", "reason")
+    rounds: int = 5
+    waves: int = 2
+    width: int = 4  # Children in a wave.
+    children: int = 3  # A node with this many hands selection on to them.
+    depth: int = 8
+    exploration: float = 0.05  # UCT's c, on the scale of the differences between rewards.
+    masks: int = 2  # PF's m.
+    replacements: int = 6  # PF's k.
+    temperature: float = 0.7  # The optimizer model's.
+    first_rows: int = 16  # A race's first step.
+    validation_rows: int = 240
+    test_rows: int = 300
+    careful: bool = True  # Race, confirm before promoting, favour short prompts and stop early.
+    rollouts: bool = False  # Each wave gives one node all its children and descends, as in PromptAgent.
+
+
+PRESETS: dict[Preset | None, Plan] = {
+    None: Plan(),
+    "protoprompt": Plan(
+        metric="accuracy",
+        review="never",
+        moves=("feedback",),
+        rounds=1,
+        waves=12,
+        width=3,
+        exploration=2.5,
+        replacements=50,
+        temperature=1.0,
+        validation_rows=1000,
+        test_rows=1000,
+        careful=False,
+        rollouts=True,
+    ),
+    "iprop": Plan(metric="weighted-f1", moves=("paraphrase",), rounds=15, waves=1, width=1, careful=False),
+}

@@ -1,0 +1,99 @@
+"""The stages of a search, one to a step. A step that is cut short is simply done again, from stored replies."""
+
+from core.errors import BudgetError
+from core.models.dialect import find_dialect
+from core.prompt import Task
+from core.search.budget import affords, test_reserve
+from core.search.card import Card, make_card
+from core.search.lab import Lab
+from core.search.plan import Plan
+from core.search.race import promotes
+from core.search.state import Search
+from core.search.steering import conclude
+from core.search.tree import Node, Tree
+from core.search.wave import run_wave
+from core.search.writer import optimizer_dialect
+
+CLOSE = 0.03  # Scores within this of each other count as close.
+
+
+def new_search(task: Task, plan: Plan) -> Search:
+    return Search(tree=Tree([Node(move="seed", prompt=task.seed)]), last_round=plan.rounds)
+
+
+def step(lab: Lab) -> Card | None:
+    """Do the stage that is due, up to the test. Gives a card when the search needs a vote."""
+    search, phase = lab.search, lab.search.phase
+    lab.caller.held = test_reserve(lab)
+    try:
+        return {"start": _start, "wave": _wave, "card": _card}[phase](lab)
+    except BudgetError:
+        if phase == "start":
+            raise
+        if phase == "wave" and search.contenders():
+            search.phase = "card"
+        else:
+            search.end("budget")
+        return None
+
+
+def _start(lab: Lab) -> None:
+    search, seed = lab.search, lab.search.champion
+    first = lab.requests(seed.prompt, [min(lab.train[:20], key=lambda row: len(row.text))])[0]["messages"]
+    if not lab.models.task.takes_grammar:
+        search.task_dialect = find_dialect(lab.caller, lab.models.task, first, lab.task.answer_tokens(seed.prompt))
+    search.optimizer_dialect = optimizer_dialect(lab)
+    picking, confirming = lab.validation()
+    lab.answer([seed], picking + confirming)
+    seed.reward, seed.score = lab.score(seed, picking), lab.score(seed, picking + confirming)
+    seed.spent = lab.caller.ledger.spent()
+    search.tree.back_up(seed)
+    search.phase = "wave"
+
+
+def _wave(lab: Lab) -> None:
+    run_wave(lab)
+    # A wave may have nothing to show for itself, and a round should have a challenger.
+    due = lab.plan.waves + (lab.plan.careful and not lab.search.contenders())
+    if lab.search.wave >= due or not affords(lab, waves=1):
+        lab.search.phase = "card"
+
+
+def _card(lab: Lab) -> Card | None:
+    search, champion = lab.search, lab.search.champion
+    challenger = _challenger(lab)
+    if challenger is None:
+        conclude(lab, None)
+        return None
+    rows = [row for part in lab.validation(champion, challenger) for row in part]
+    lab.answer([champion, challenger], rows)
+    champion.score, challenger.score = lab.score(champion, rows), lab.score(challenger, rows)
+    search.challenger_id, search.promotes = challenger.id, promotes(lab, champion, challenger)
+    gain = challenger.score - champion.score
+    settled = gain <= -CLOSE or (gain >= CLOSE and search.promotes)
+    if lab.plan.review == "never" or (lab.plan.review == "when-close" and settled and challenger.move != "edit"):
+        conclude(lab, None)
+        return None
+    card = make_card(lab, champion, challenger)
+    search.phase, search.taste.heard = "vote", max(search.taste.heard, challenger.heard)
+    return card
+
+
+def _challenger(lab: Lab) -> Node | None:
+    """The best new prompt. A person's edit comes first, then prompts that have heard the team's notes."""
+    search, held = lab.search, lab.task.readable(lab.search.champion.prompt)
+    locks = [lock for lock in search.taste.locks if lock in held]
+
+    def rank(node: Node) -> tuple[bool, bool, bool, float]:
+        from_edit = any(step.move == "edit" and step.score is None for step in search.tree.path(node))
+        finished = node.has_answered(lab.validation(search.champion, node)[0])
+        return from_edit, node.heard == len(search.taste.notes), finished, lab.merit(node)
+
+    contenders = [
+        node
+        for node in search.contenders()
+        if all(lock in lab.task.readable(node.prompt) for lock in locks) and lab.validation(search.champion, node)[0]
+    ]
+    best = max(contenders, key=rank, default=None)
+    hopeless = best is not None and lab.plan.review == "never" and lab.merit(best) <= lab.merit(search.champion)
+    return None if hopeless else best

@@ -1,0 +1,118 @@
+"""One wave: select nodes, expand them side by side, race the children, and back up in a fixed order."""
+
+from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
+
+from core.search.budget import test_reserve
+from core.search.checks import fault, names_unknown_label
+from core.search.choice import choose_moves
+from core.search.lab import Lab
+from core.search.mistakes import look_for_errors
+from core.search.moves import MOVES, Draft
+from core.search.plan import Move
+from core.search.race import race
+from core.search.state import Record
+from core.search.tree import Node
+from core.search.writer import Writer
+
+LEAST_DEPTH = 2  # A rollout goes past this before it may stop.
+
+
+def run_wave(lab: Lab) -> None:
+    search, tree = lab.search, lab.search.tree
+    parents = _select(lab)
+    moves = choose_moves(lab, parents)
+    tries = sum(record.tries for record in search.records.values())
+    writers = [Writer(lab, parent, repeat=tries + place + 1) for place, parent in enumerate(parents)]
+    drafts = _expand(lab, writers, moves)
+
+    children: list[Node | None] = []
+    for parent, move, writer, draft in zip(parents, moves, writers, drafts, strict=True):
+        fit = draft is not None and _is_fit(lab, parent, draft, [child for child in children if child])
+        children.append(_child(lab, parent, move, writer, draft) if draft and fit else None)
+    born = [child for child in children if child]
+    best_before = max(node.reward for node in tree.nodes)
+    admit(lab, born)
+
+    for parent, move, writer, child in zip(parents, moves, writers, children, strict=True):
+        record = search.records.setdefault(move, Record())
+        record.tries += 1
+        record.cost += writer.cost + (len(child.answers) * lab.weigh("task", *child.row_tokens) if child else 0)
+        record.gain += max(lab.merit(child) - lab.merit(parent), 0) if child else 0
+        record.discarded += child is None
+    search.descending = _descend(lab, born, best_before) if lab.plan.rollouts else None
+    search.wave += search.descending is None
+
+
+def admit(lab: Lab, nodes: Sequence[Node]) -> None:
+    """Race new nodes against the best prompt so far, then put them into the tree."""
+    search = lab.search
+    if not (rows := lab.validation(search.champion, *nodes)[0]):
+        return
+    finishers = [node for node in search.contenders() if node.has_answered(rows) and lab.validation(node, *nodes)[0]]
+    race(lab, nodes, max([search.champion, *finishers], key=lab.merit))
+    for node in nodes:
+        node.spent = lab.caller.ledger.spent()
+        search.tree.add(node)
+        search.tree.back_up(node)
+
+
+def _select(lab: Lab) -> list[Node]:
+    search, plan = lab.search, lab.plan
+    if search.descending is not None:
+        return [search.tree[search.descending]] * plan.width
+    if search.wave == 0:
+        edits = [node for node in search.contenders() if node.move == "edit"]
+        return [*[search.champion] * plan.width, *edits[-1:]]
+    return search.tree.select(1, plan) * plan.width if plan.rollouts else search.tree.select(plan.width, plan)
+
+
+def _expand(lab: Lab, writers: Sequence[Writer], moves: Sequence[Move]) -> list[Draft | None]:
+    turns, learners = [], {}
+    for place, (writer, move) in enumerate(zip(writers, moves, strict=True)):
+        parent, prompt = writer.parent, writer.parent.prompt
+        earlier = sum(child.move == move for child in lab.search.tree.children(parent))
+        turns.append(earlier + sum(writers[i].parent is parent and moves[i] == move for i in range(place)))
+        if move == "feedback" or (move == "define" and prompt.definitions) or (move == "examples" and prompt.examples):
+            learners[parent.id] = parent
+    with ThreadPoolExecutor(max(len(writers), 1)) as pool:
+        list(pool.map(lambda parent: look_for_errors(lab, parent), learners.values()))
+        return list(pool.map(lambda writer, move, turn: MOVES[move](writer, turn), writers, moves, turns))
+
+
+def _is_fit(lab: Lab, parent: Node, draft: Draft, siblings: Sequence[Node]) -> bool:
+    known = [lab.task.template(node.prompt) for node in (*lab.search.tree.nodes, *siblings)]
+    if (
+        lab.task.template(draft.prompt) in known
+        or fault(lab.task, parent.prompt, draft.prompt, lab.search.taste.locks)
+        or names_unknown_label(lab.task, parent.prompt, draft.prompt)
+    ):
+        return False
+    reserve = test_reserve(lab, draft.prompt, *(node.prompt for node in siblings))
+    if affordable := reserve.fits(lab.caller.ledger.left()):
+        lab.caller.held = reserve
+    return affordable
+
+
+def _child(lab: Lab, parent: Node, move: Move, writer: Writer, draft: Draft) -> Node:
+    return Node(
+        parent=parent.id,
+        move=move,
+        prompt=draft.prompt,
+        why=draft.why,
+        round=lab.search.round,
+        sources=sorted({*parent.sources, *(row.number for row in draft.sources)}),
+        heard=max(writer.heard, parent.heard),
+        heeded=writer.heeded or (parent.heeded if parent.round == lab.search.round else ""),
+    )
+
+
+def _descend(lab: Lab, children: Sequence[Node], best_before: float) -> int | None:
+    """PromptAgent's rollout: go on from the best child, until a new best or a poor reward past the least depth."""
+    if not children:
+        return None
+    best = max(children, key=lambda node: node.reward)
+    path = lab.search.tree.path(best)
+    depth = len(path) - 1
+    telling = best.reward > best_before or best.reward < (path[0].reward + path[-2].reward) / 2
+    return None if depth >= lab.plan.depth or (depth > LEAST_DEPTH and telling) else best.id

@@ -1,0 +1,93 @@
+"""The seeded, stratified split into train, validation and test rows."""
+
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from core.errors import InputError
+from core.rows import Row, input_key, is_quoted, words_of
+
+Part = Literal["train", "validation", "test"]
+SHARES: dict[Part, float] = {"train": 0.40, "test": 0.27, "validation": 0.33}
+MOST_ROWS = 2000
+FEWEST_ROWS = 20
+FOLD_BELOW = 30  # Validation rows. With fewer, the train and validation rows take turns as folds.
+FOLDS = 3
+
+
+@dataclass(frozen=True)
+class Split:
+    """Each part is ordered so that any prefix of it is stratified."""
+
+    train: list[Row]
+    validation: list[Row]
+    test: list[Row]
+
+    @property
+    def uses_folds(self) -> bool:
+        return len(self.validation) < FOLD_BELOW
+
+    def for_round(self, number: int) -> tuple[list[Row], list[Row]]:
+        """The rows to learn from and the rows to rank on."""
+        if not self.uses_folds:
+            return self.train, self.validation
+        pool = sorted(self.train + self.validation, key=lambda row: row.label)
+        fold = pool[(number - 1) % FOLDS :: FOLDS]
+        return stratified(fold), stratified(row for row in pool if row not in fold)
+
+
+def digest(row: Row) -> str:
+    return hashlib.sha256(input_key(row.inputs).encode(errors="replace")).hexdigest()[:32]
+
+
+def stratified(rows: Iterable[Row]) -> list[Row]:
+    """One row of each label comes first, so that no prefix is blind to rare labels; the rest follow in proportion."""
+    groups = by_label(rows)
+    places = {
+        row.number: (index / len(group), -len(group)) for group in groups.values() for index, row in enumerate(group)
+    }
+    return sorted((row for group in groups.values() for row in group), key=lambda row: places[row.number])
+
+
+def by_label(rows: Iterable[Row]) -> dict[str, list[Row]]:
+    groups = defaultdict(list)
+    for row in rows:
+        groups[row.label].append(row)
+    return dict(sorted(groups.items()))
+
+
+def sample(rows: Sequence[Row], seed: int) -> list[Row]:
+    """Shuffle by content, so that the order of the file changes nothing, and keep at most `MOST_ROWS` by label."""
+    salt = str(seed).encode()
+    kept: list[Row] = []
+    for group in by_label(rows).values():
+        group.sort(key=lambda row: hashlib.sha1(salt + row.text.encode(errors="replace")).digest())
+        kept += group[: max(len(group) * MOST_ROWS // len(rows), 2 * len(SHARES))]
+    return kept
+
+
+def split(rows: Sequence[Row], prompt: str, inherited: Mapping[str, Part]) -> Split:
+    """Deal out sampled rows. `inherited` gives the parts that earlier runs chose, by `digest`."""
+    if len(rows) < FEWEST_ROWS:
+        raise InputError(
+            f"The table has {len(rows)} different usable rows, and a run needs at least {FEWEST_ROWS}. "
+            "Label more rows: 200 or more give a test worth trusting."
+        )
+    quoted = words_of(prompt)
+    parts: dict[Part, list[Row]] = {part: [] for part in SHARES}
+    for group in by_label(rows).values():
+        fixed = ["train" if is_quoted(row, quoted) else inherited.get(digest(row)) for row in group]
+        dealt = Counter(part for part in fixed if part)
+        for row, part in zip(group, fixed, strict=True):
+            if part is None:
+                part = min(SHARES, key=lambda name: (dealt[name] + 0.5) / SHARES[name])
+                dealt[part] += 1
+            parts[part].append(row)
+    if min(len(parts["validation"]), len(parts["test"])) < 4:
+        raise InputError(
+            "Too few rows are left to rank and test on: most labels have a single row, or the prompt quotes the rows. "
+            "Check the label column, or label more rows."
+        )
+    return Split(*(stratified(parts[part]) for part in ("train", "validation", "test")))

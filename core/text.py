@@ -1,0 +1,13 @@
+"""Small pieces of wording."""
+
+
+def clip(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: limit - 1] + "…"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def dollars(amount: float) -> str:
+    return f"{amount:,.2f} USD" if amount >= 0.1 or amount <= 0 else f"{amount:.4f} USD"
