@@ -1,0 +1,109 @@
+"""What both faces say about a table, a proposal and a run. All of it is plain text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from bot.endpoints import is_priced
+from bot.runs.intake import Proposal
+from core.scores import METRIC_NAMES
+from core.search.budget import needs
+from core.spend import NO_LIMIT, Spend
+from core.tables import Table
+from core.text import clip, counted, dollars
+from storage.tables import Run
+
+Fact = tuple[str, str]
+FEW_TEST_ROWS = 50
+
+
+def column_name(column: str | int) -> str:
+    return column if isinstance(column, str) else f"column {column}"
+
+
+def has_numeric_labels(table: Table) -> bool:
+    return all(re.fullmatch(r"-?[\d.]+", label) for label in table.label_counts)
+
+
+def table_facts(table: Table) -> list[Fact]:
+    counts = [f"{clip(label, 40)} {count:,}" for label, count in table.label_counts.items()]
+    rows = counted(table.usable_rows, "usable row")
+    if len(table.rows) < table.usable_rows:
+        rows += f", {len(table.rows):,} once equal inputs are merged"
+    facts = [
+        ("Input", ", ".join(map(column_name, table.input_columns))),
+        ("Label", column_name(table.label_column)),
+        ("Rows", f"{rows}. {table.note}" if table.note else rows),
+        (counted(len(counts), "label"), _some(counts, 15)),
+        *((f"Row {row.number}", f"{clip(' '.join(row.text.split()), 140)} → {row.label}") for row in table.rows[:3]),
+    ]
+    reasons = defaultdict(list)
+    for number, reason in table.left_out:
+        reasons[reason].append(str(number))
+    lines = [f"{reason}: row{'s' * (len(numbers) > 1)} {_some(numbers, 12)}" for reason, numbers in reasons.items()]
+    return [*facts, ("Left out", _some(lines, 8, "\n") or "none")]
+
+
+def proposal_facts(proposal: Proposal) -> list[Fact]:
+    lab, budget = proposal.lab, proposal.budget
+    train, ranking, test = len(lab.train), sum(map(len, lab.validation())), len(lab.test)
+    split = f"{train} to learn from, {ranking} to rank prompts on, {test} kept for the final test."
+    if train + ranking + test < len(proposal.table.rows):
+        split += " They are sampled by label, to suit the budget."
+    if lab.split.uses_folds:
+        split += " With so few rows, those outside the test take turns at both jobs, in three folds."
+    if test < FEW_TEST_ROWS:
+        split += f" A test on {test} rows can show a large gain, but not one under about {100 / test**0.5:.0f} points."
+    if lone := sum(count == 1 for count in proposal.table.label_counts.values()):
+        split += f" {counted(lone, 'label')} with a single row can be learned from but not scored."
+    priced = is_priced(lab.models)
+    cost = f"At most {cap_text(budget, priced)}."
+    if not priced:
+        cost += " The models' prices are unknown."
+    elif likely := min(needs(lab, lab.plan.rounds).usd, budget.usd):
+        cost += f" All {counted(lab.plan.rounds, 'round')} should take under {dollars(likely)}."
+    return [
+        *table_facts(proposal.table),
+        ("Split", split),
+        ("Answer", lab.task.describe_answer()),
+        ("Models", f"{lab.models.task.name} labels the rows, and {lab.models.optimizer.name} writes prompts."),
+        ("Cost", cost),
+    ]
+
+
+def cap_text(cap: Spend, priced: bool) -> str:
+    limits = [dollars(cap.usd) if priced else counted(cap.tokens, "token")]
+    return " and ".join([counted(cap.calls, "call"), *limits] if cap.calls < NO_LIMIT else limits)
+
+
+def spent_text(spent: Spend, priced: bool) -> str:
+    amount = dollars(spent.usd) if priced else f"{counted(spent.tokens, 'token')}, price unknown"
+    return f"{counted(spent.calls, 'call')}, {amount}"
+
+
+def state_text(run: Run) -> str:
+    progress = run.progress
+    if run.is_over:
+        return run.state.capitalize()
+    if run.paused:
+        return "Paused"
+    if progress.testing or run.finishing:
+        return "Testing the chosen prompt"
+    doing = "waiting for votes" if run.state == "waiting" else "searching"
+    return f"Round {progress.round} of {progress.last_round}: {doing}"
+
+
+def run_facts(run: Run) -> list[Fact]:
+    progress, metric, priced = run.progress, METRIC_NAMES[run.setup.plan.metric], run.setup.priced
+    facts = [("State", state_text(run) + (f". {run.paused}" if run.paused and not run.is_over else ""))]
+    if progress.score is not None:
+        scores = f"{progress.score:.2f} (seed {progress.seed_score:.2f}), {counted(progress.prompts, 'prompt')} tried"
+        facts.append((f"Champion's validation {metric}", scores))
+    if run.result and run.state == "finished":
+        facts.append((f"Test {metric}", f"{run.result.test.final.score:.2f} (seed {run.result.test.seed.score:.2f})"))
+    return [*facts, ("Spent", f"{spent_text(run.account.spent, priced)} (budget: {cap_text(run.account.cap, priced)})")]
+
+
+def _some(items: Iterable[str], most: int, joint: str = ", ") -> str:
+    listed = list(items)
+    return joint.join(listed[:most]) + (f"{joint}and {len(listed) - most:,} more" if len(listed) > most else "")
