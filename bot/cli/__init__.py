@@ -1,0 +1,46 @@
+"""The command line. Commands import what they need when they run, so that `--help` is instant."""
+
+import io
+import sys
+
+import typer
+
+from bot.cli import commands, operate, reuse
+from core.errors import JuryError
+
+app = typer.Typer(
+    help="Prompt Jury searches for a better prompt, and you judge what it finds.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    commands.optimize,
+    commands.resume,
+    commands.inspect,
+    reuse.apply,
+    reuse.test,
+    reuse.check,
+    commands.list_runs,
+    commands.delete,
+    operate.serve,
+    operate.worker,
+    operate.doctor,
+    operate.move,
+):
+    app.command(command.__name__.removesuffix("_runs"))(command)
+
+
+def main() -> None:
+    for stream in (sys.stdin, sys.stdout):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")  # A terminal may not know every script that the rows use.
+    try:
+        app(prog_name="promptjury")
+    except JuryError as error:
+        from bot.cli.screen import visible
+
+        print(visible(str(error)), file=sys.stderr)
+        sys.exit(1)

@@ -1,0 +1,69 @@
+"""A finished run's result: on the screen, in files, and as JSON."""
+
+from pathlib import Path
+
+from bot import exports
+from bot.cli import disk
+from bot.cli.cards import titled
+from bot.cli.screen import facts, figures, plain, print_json
+from bot.cli.sitting import Sitting
+from bot.runs import wording
+from core.prompt import transcript
+from core.text import clip, counted
+from storage.tables import Run
+
+LONGEST_SHOWN = 2500  # Characters. A longer prompt would push the scores off the screen.
+
+
+def show(here: Sitting, run: Run, out: Path | None) -> None:
+    result, screen = run.result, here.screen
+    assert result
+    rest = len(result.text) - LONGEST_SHOWN
+    more = f"\n[{counted(rest, 'more character')} in prompt.txt]" if rest > 0 else ""
+    screen.show(*titled("The chosen prompt", plain(clip(result.text, LONGEST_SHOWN) + more)))
+    screen.show(*titled("The test", plain(result.headline, "bold")))
+    screen.show(figures(result.test.figures()))
+    for note in result.notes:
+        screen.show(note)
+    folder = out or Path(f"promptjury-{run.id}")
+    paths = disk.write_all(folder, exports.files(here.jury, run))
+    names = ", ".join(path.name for path in paths.values())
+    screen.show(facts([wording.run_facts(run)[-1], ("Folder", str(folder)), ("Files", names)]), "")
+    for name, path in paths.items():
+        if path.name != name:
+            screen.say(f"The folder already had another {name}, so this run's is {path.name}.", "yellow")
+    screen.say(f"To label new rows: promptjury apply {run.id} FILE")
+    if screen.json:
+        print_json(summary(run) | {"files": {name: str(path) for name, path in paths.items()}})
+
+
+def summary(run: Run) -> dict[str, object]:
+    account, result = run.account, run.result
+    known: dict[str, object] = {
+        "run": run.id,
+        "state": "paused" if run.paused and not run.is_over else run.state,
+        "metric": run.setup.plan.metric,
+        "calls": {
+            "task": account.task_calls,
+            "optimizer": account.optimizer_calls,
+            "embedding": account.embedding_calls,
+        },
+        "tokens": account.spent.tokens,
+        "usd": account.spent.usd if run.setup.priced else None,
+    }
+    if not (result and run.state == "finished"):
+        return known
+    test = result.test
+    return known | {
+        "prompt": transcript(result.messages),
+        "messages": result.messages,
+        "parameters": result.parameters,
+        "test": {
+            "rows": len(test.final.answers),
+            "seed": test.seed.score,
+            "final": test.final.score,
+            "interval": test.interval,
+        },
+        "headline": result.headline,
+        "notes": result.notes,
+    }

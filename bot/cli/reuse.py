@@ -1,0 +1,48 @@
+"""The commands that use a finished run's prompt."""
+
+from pathlib import Path
+
+from bot.cli import options
+
+
+def apply(
+    run: options.RunId,
+    file: options.File,
+    inputs: options.Inputs = None,
+    max_cost: options.MaxCost = None,
+    out: options.OutFile = None,
+) -> None:
+    """Label new rows with a run's chosen prompt."""
+    from bot.cli import disk, sitting
+    from storage.values import Details
+
+    raw = disk.read(file)
+    if out:
+        disk.check_new(out)
+    with sitting.opened() as here:
+        details = Details(text=options.typed(file.name), inputs=tuple(inputs or ()), max_usd=max_cost)
+        id, outcome = here.reuse(run, "apply", details, raw)
+        path = disk.write(out or disk.unused(Path(outcome.file_name)), here.jury.runs.file(id))
+        here.screen.say(f"The rows are in {path}")
+
+
+def test(
+    run: options.RunId, file: options.File, inputs: options.Inputs = None, max_cost: options.MaxCost = None
+) -> None:
+    """Test a run's chosen prompt on new labelled rows."""
+    from bot.cli import disk, sitting
+    from storage.values import Details
+
+    raw = disk.read(file)
+    with sitting.opened() as here:
+        details = Details(text=options.typed(file.name), inputs=tuple(inputs or ()), max_usd=max_cost)
+        here.reuse(run, "retest", details, raw)
+
+
+def check(run: options.RunId, model: options.OtherModel, max_cost: options.MaxCost = None) -> None:
+    """Check a run's chosen prompt on another model."""
+    from bot.cli import sitting
+    from storage.values import Details
+
+    with sitting.opened(model=model) as here:
+        here.reuse(run, "other model", Details(text=model, max_usd=max_cost))

@@ -1,0 +1,118 @@
+"""One person's sitting at the terminal. It does a worker's job itself, so no job engine is needed."""
+
+import os
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+
+from bot.cli.progress import progress
+from bot.cli.screen import Screen, figures
+from bot.endpoints import models_for, warm_up
+from bot.runs import asks
+from bot.runs.advance import advance, is_due
+from bot.runs.jury import Jury
+from bot.settings import load_settings
+from core.errors import InputError, JuryError, StoppedError
+from storage.tables import Run
+from storage.values import AskKind, Details, Outcome
+
+WORKSPACE = PERSON = "terminal"
+INTERRUPTED = 130  # The exit status that shells give Ctrl-C.
+_DOING = {
+    "edit": "Scoring your edit",
+    "try": "Asking both prompts",
+    "audit": "Checking the labels",
+    "apply": "Labelling",
+    "retest": "Testing",
+    "other model": "Testing",
+}
+
+
+@dataclass(frozen=True)
+class Sitting:
+    jury: Jury
+    screen: Screen
+
+    def find(self, id: str | None, *, finished: bool = False) -> Run:
+        """With no id, the terminal's newest unfinished run, or else its newest result."""
+        if id:
+            return self.jury.runs.get(id)
+        for states in (["searching", "waiting"], ["finished"])[finished:]:
+            if runs := self.jury.runs.newest(1, states=states, workspace=WORKSPACE):
+                return runs[0]
+        raise InputError(
+            "There is no such run here. Go to the folder where it was started, or start one with promptjury optimize."
+        )
+
+    def warm_up(self, run: Run, model: str = "") -> None:
+        warm_up(models_for(self.jury.settings, model or run.setup.task_model))
+
+    def ask(self, run: Run, kind: AskKind, details: Details, file: bytes | None = None) -> tuple[str, Outcome]:
+        """Submit an ask and work until it is answered. Gives its id and its outcome."""
+        id = asks.submit(self.jury, run.id, PERSON, kind, details, file)
+        if kind not in _DOING:
+            return id, self._outcome(run, id)
+        self.warm_up(run, details.text if kind == "other model" else "")
+        with progress(self.jury, run.id, _DOING[kind]):
+            return id, self._outcome(run, id)
+
+    def reuse(self, run_id: str, kind: AskKind, details: Details, file: bytes | None = None) -> tuple[str, Outcome]:
+        """An ask on a result, whose failure is the command's."""
+        run = self.find(run_id)
+        self.drop_abandoned(run)
+        try:
+            id, outcome = self.ask(run, kind, details, file)
+        finally:
+            self.drop_abandoned(run)
+        if not (outcome.file_name or outcome.figures):
+            raise JuryError(outcome.text)
+        self.screen.show(outcome.text)
+        if outcome.figures:
+            self.screen.show(figures(outcome.figures))
+        return id, outcome
+
+    def drop_abandoned(self, run: Run) -> None:
+        """A command that was cut short must not spend during a later one."""
+        with self.jury.runs.editing(run.id) as run:
+            for ask in run.asks[:]:
+                if ask.outcome is None and ask.asker == PERSON and ask.kind in asks.ON_THE_RESULT:
+                    run.asks.remove(ask)
+                    run.paused = None if run.is_over else run.paused
+
+    def _outcome(self, run: Run, id: str) -> Outcome:
+        taken_over = False
+        while True:
+            run = self.jury.runs.get(run.id)
+            ask = next((ask for ask in run.asks if ask.id == id), None)
+            if ask and ask.outcome:
+                return ask.outcome
+            if not (ask and is_due(run)):
+                raise JuryError(run.paused or "The run was stopped from elsewhere.")
+            if taken_over:  # Slack's workers answer the asks of their runs too.
+                time.sleep(0.5)
+                continue
+            with suppress(StoppedError):
+                taken_over = True
+                advance(self.jury, run.id)
+                taken_over = False
+
+
+@contextmanager
+def opened(*, json: bool = False, asks: bool = False, model: str | None = None) -> Iterator[Sitting]:
+    """Whoever has the terminal has the keys, so a `model` that they name is on offer."""
+    settings = load_settings()
+    if model:
+        settings = settings.model_copy(update={"other_models": [*settings.other_models, model]})
+    jury = Jury(settings)
+    try:
+        yield Sitting(jury, Screen(json=json, asks=asks))
+    except KeyboardInterrupt:
+        print("\nStopping once the replies that are paid for are stored. Ctrl-C again drops them.", file=sys.stderr)
+        sys.exit(INTERRUPTED)
+    finally:
+        try:
+            jury.close()
+        except KeyboardInterrupt:
+            os._exit(INTERRUPTED)  # A usual exit would wait for the calls' threads.
