@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import delete, or_, select, update
 
 from storage.database import Database
-from storage.tables import Account, Ask, Poll, Post, Run, StoredForm, Worker
+from storage.tables import Account, Ask, Heartbeat, Poll, Post, Run, StoredForm
 
 _IN_SLACK = Run.channel.is_not(None)
 
@@ -20,7 +20,7 @@ class Agenda:
         asked = Run.id.in_(select(Ask.run_id).where(Ask.outcome.is_(None)))
         due = (_IN_SLACK, Run.paused.is_(None), Run.state != "cancelled", or_(Run.state == "searching", asked))
         with self._database.transaction(writes=False) as connection:
-            return dict(connection.execute(select(Run.job, Run.id).where(*due)).all())
+            return dict(connection.execute(select(Run.job, Run.id).where(*due).order_by(Run.changed_at)).all())
 
     def retire_job(self, run_id: str, job: str) -> None:
         """A finished workflow's id never runs again, so the run gets the next."""
@@ -43,21 +43,28 @@ class Agenda:
         started = select(Run.id)
         return self._ids(select(StoredForm.id).where(StoredForm.changed_at < before, StoredForm.id.not_in(started)))
 
-    def beat(self, worker: str, at: float) -> None:
+    def beat(self, heartbeat: Heartbeat) -> None:
         with self._database.session() as session:
-            session.merge(Worker(id=worker, seen_at=at))
+            session.merge(heartbeat)
 
-    def silent_workers(self, before: float) -> list[str]:
-        return self._ids(select(Worker.id).where(Worker.seen_at < before))
+    def heartbeats(self) -> list[Heartbeat]:
+        with self._database.session(writes=False) as session:
+            return list(session.scalars(select(Heartbeat)))
+
+    def sign_off(self, worker: str) -> None:
+        self._write(delete(Heartbeat).filter_by(worker=worker))
 
     def forget_workers(self, before: float) -> None:
-        self._write(delete(Worker).where(Worker.seen_at < before))
+        self._write(delete(Heartbeat).where(Heartbeat.at < before))
 
     def stop_spending(self, worker: str) -> None:
         self._write(update(Account).where(Account.holder.startswith(f"{worker}/")).values(holder=""))
 
     def refresh_searching(self) -> None:
-        self._write(update(Run).where(Run.state == "searching", Run.paused.is_(None)).values(version=Run.version + 1))
+        """Have their spend shown anew. Waiting for locked rows could deadlock with another process's refresh."""
+        searching = select(Run.id).where(_IN_SLACK, Run.state == "searching", Run.paused.is_(None))
+        free = searching.with_for_update(skip_locked=True, key_share=True)
+        self._write(update(Run).where(Run.id.in_(free)).values(version=Run.version + 1))
 
     def unshown(self) -> list[str]:
         behind = Run.version > Run.shown_version

@@ -1,42 +1,49 @@
 """Connects, migrates, and owns every commit. SQLite and PostgreSQL differ only here."""
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from sqlalchemy import Connection, Table, create_engine, event, func, insert, make_url, select, text
+from sqlalchemy import URL, Connection, Table, create_engine, event, func, insert, make_url, select, text
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import Session
 
 from core.errors import InputError, StorageError
 from storage.tables import Base, Run
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+_NOTICE_OUTAGES = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
 
 
 class Database:
-    def __init__(self, url: str) -> None:
-        try:
-            self.url = make_url(url.replace("postgres://", "postgresql://", 1))
-        except ArgumentError:
-            raise InputError("PROMPTJURY_DATABASE_URL must be sqlite:///FILE or postgresql://USER@HOST/NAME.") from None
+    IDLE_SECONDS = 15  # Then PostgreSQL ends a transaction, so that a frozen worker's locks hold nobody up.
+
+    def __init__(self, url: str, *, create: bool = True) -> None:
+        self.url = _read_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
-        # Parameters hold rows' text, which must not reach a log.
-        self.engine = create_engine(self.url, hide_parameters=True, pool_size=4, max_overflow=12, pool_timeout=120)
+        if self.is_sqlite and not create and not Path(self.url.database or "").exists():
+            raise InputError(f"There is no database at {self.url.database}. Check PROMPTJURY_DATABASE_URL.")
+        self.engine = create_engine(
+            self.url,
+            hide_parameters=True,  # They hold rows' text, which must not reach a log.
+            pool_size=12,
+            max_overflow=0,
+            pool_timeout=120,
+            connect_args={} if self.is_sqlite else _NOTICE_OUTAGES,
+        )
         # SQLite has one writer. Queueing for it here is far quicker than its own sleep and retry.
         self._turn: AbstractContextManager[Any] = Lock() if self.is_sqlite else nullcontext()
-        if self.is_sqlite:
-            event.listen(self.engine, "connect", _prepare_sqlite)
+        event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
         self._migrate()
 
     @property
-    def jobs_url(self) -> str:
+    def jobs_url(self) -> URL:
         """The job engine gets a schema in PostgreSQL, and a file of its own beside SQLite's."""
-        url = self.url.set(database=f"{self.url.database}-jobs") if self.is_sqlite else self.url
-        return url.render_as_string(hide_password=False)
+        return self.url.set(database=f"{self.url.database}-jobs") if self.is_sqlite else self.url
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[Connection]:
@@ -47,12 +54,8 @@ class Database:
                 yield connection
         except IntegrityError:
             raise
-        except DBAPIError as error:
-            cause = str(error.orig).partition("\n")[0]
-            raise StorageError(
-                f"The database failed: {cause}. Check that it is running and that its disk has room. "
-                "What was stored is safe, and runs carry on from there."
-            ) from None
+        except (DBAPIError, PoolTimeoutError) as error:
+            raise failure(error) from None
 
     @contextmanager
     def session(self, *, writes: bool = True) -> Iterator[Session]:
@@ -76,6 +79,9 @@ class Database:
                     copy.execute(insert(table), [dict(row) for row in batch])
             return source.scalar(select(func.count()).select_from(Run)) or 0
 
+    def close(self) -> None:
+        self.engine.dispose()
+
     def _migrate(self) -> None:
         from alembic import command
         from alembic.config import Config
@@ -90,6 +96,32 @@ class Database:
                 command.upgrade(config, "head")
             except CommandError:
                 raise StorageError("The database was written by a newer Prompt Jury. Upgrade this one.") from None
+
+
+def _read_url(text: str) -> URL:
+    with suppress(ArgumentError, ValueError):
+        url = make_url(text)
+        backend = url.get_backend_name()
+        if backend in ("postgres", "postgresql"):
+            return url.set(drivername="postgresql+psycopg")
+        if backend == "sqlite" and url.database not in (None, "", ":memory:"):
+            return url.set(drivername="sqlite")
+    raise InputError(
+        "A database's address, as in PROMPTJURY_DATABASE_URL, is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
+    )
+
+
+def failure(error: Exception) -> StorageError:
+    cause = str(getattr(error, "orig", error)).partition("\n")[0].rstrip(".")
+    return StorageError(
+        f"The database failed: {cause}. Check that it is running and that its disk has room. "
+        "What was stored is safe, and runs carry on from there."
+    )
+
+
+def _prepare_postgresql(connection: Any, _: object) -> None:
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{Database.IDLE_SECONDS}s'")
+    connection.commit()
 
 
 def _prepare_sqlite(connection: Any, _: object) -> None:

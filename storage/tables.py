@@ -206,8 +206,10 @@ class StoredForm(Base):
     form: Mapped[Form] = mapped_column(Json(Form))
 
 
-class Worker(Base):
-    __tablename__ = "workers"
+class Heartbeat(Base):
+    __tablename__ = "heartbeats"
 
-    id: Mapped[str] = mapped_column(primary_key=True)
-    seen_at: Mapped[float]
+    worker: Mapped[str] = mapped_column(primary_key=True)
+    host: Mapped[str]
+    pid: Mapped[int]
+    at: Mapped[float]

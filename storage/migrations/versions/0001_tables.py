@@ -63,10 +63,12 @@ def upgrade() -> None:
     )
     op.create_index("ix_runs_state", "runs", ["state"])
     op.create_table(
-        "workers",
-        sa.Column("id", sa.Text(), nullable=False),
-        sa.Column("seen_at", sa.Double(), nullable=False),
-        sa.PrimaryKeyConstraint("id"),
+        "heartbeats",
+        sa.Column("worker", sa.Text(), nullable=False),
+        sa.Column("host", sa.Text(), nullable=False),
+        sa.Column("pid", sa.Integer(), nullable=False),
+        sa.Column("at", sa.Double(), nullable=False),
+        sa.PrimaryKeyConstraint("worker"),
     )
     op.create_table(
         "asks",

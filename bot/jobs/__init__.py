@@ -1,0 +1,1 @@
+"""What keeps runs going with nobody watching: a durable queue, heartbeats and the clockwork."""
