@@ -26,7 +26,7 @@ def votes(run: Run) -> bytes:
     return "".join(f"{json.dumps(line)}\n" for line in lines).encode()
 
 
-def corrections(run: Run, train: Sequence[Row]) -> bytes | None:
+def corrections(run: Run, train: Sequence[Row]) -> bytes:
     """`train` has the labels that the file gave."""
     decided = {number: label for ask in run.asks if ask.outcome for number, label in ask.details.labels.items()}
     lines = [
@@ -34,7 +34,7 @@ def corrections(run: Run, train: Sequence[Row]) -> bytes | None:
         for row in sorted(train)
         if (label := decided.get(row.number, row.label)) != row.label
     ]
-    return write_csv(_header(run.setup, "row", "action", "corrected_label"), lines) if lines else None
+    return write_csv(_header(run.setup, "row", "action", "corrected_label"), lines) if lines else b""
 
 
 def _vote(run: Run, poll: Poll, vote: Vote) -> dict[str, object]:
