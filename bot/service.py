@@ -5,7 +5,6 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from typing import Literal
 
-from slack_bolt.error import BoltError
 from slack_sdk.errors import SlackClientError
 
 from bot import listening
@@ -40,14 +39,15 @@ def serving(jury: Jury, *, listen: Listen, host: str = "127.0.0.1", port: int | 
     settings = jury.settings
     require_tokens(settings, listen)
     with ExitStack() as stack:
-        with _reaching_slack("SLACK_BOT_TOKEN"):
-            slack = stack.enter_context(closing(Slack(jury))) if settings.slack_bot_token else None
+        slack = stack.enter_context(closing(Slack(jury))) if settings.slack_bot_token else None
         worker = stack.enter_context(working(jury, slack.publish if slack else None))
         checks: dict[str, Callable[[], bool]] = {"database": lambda: worker.is_heard}
         if slack and listen == "socket" and settings.slack_app_token:
-            with _reaching_slack("SLACK_APP_TOKEN"):
-                token = settings.slack_app_token.get_secret_value()
+            token = settings.slack_app_token.get_secret_value()
+            try:
                 checks["slack"] = stack.enter_context(listening.over_socket(slack.app, token))
+            except (SlackClientError, OSError):
+                raise InputError(f"Socket Mode could not connect. {how_to_set('SLACK_APP_TOKEN')}") from None
         if listen == "http" or port is not None:
             site = listening.site(slack.app if slack and listen == "http" else None, checks)
             port = stack.enter_context(listening.over_http(site, host, port or 0))
@@ -62,13 +62,3 @@ def require_tokens(settings: Settings, listen: Listen) -> None:
 def how_to_set(*names: str) -> str:
     steps = " ".join(f"Set {name} to {WHERE[name]}." for name in names)
     return f"{steps} Your app's pages are at https://api.slack.com/apps, and settings go in the environment or .env."
-
-
-@contextmanager
-def _reaching_slack(token: str) -> Iterator[None]:
-    try:
-        yield
-    except (BoltError, SlackClientError):
-        raise InputError(f"Slack did not accept {token}. {how_to_set(token)}") from None
-    except OSError as error:
-        raise InputError(f"Slack cannot be reached ({error}). Check the network, then run: promptjury doctor") from None

@@ -79,6 +79,12 @@ class Database:
                     copy.execute(insert(table), [dict(row) for row in batch])
             return source.scalar(select(func.count()).select_from(Run)) or 0
 
+    def scrub(self) -> None:
+        """SQLite overwrites what is deleted, but its write-ahead log would keep older copies."""
+        if self.is_sqlite:
+            with self._turn, suppress(DBAPIError), self.engine.connect() as connection:
+                connection.exec_driver_sql("PRAGMA wal_checkpoint(TRUNCATE)")
+
     def close(self) -> None:
         self.engine.dispose()
 

@@ -124,6 +124,7 @@ class Runs:
         with self._database.transaction() as connection:
             for column in (Run.id, StoredForm.id, Account.run_id, StoredReply.run_id):
                 connection.execute(delete(column.class_).where(column == id))
+        self._database.scrub()
 
 
 def _found(run: Run | None, id: str) -> Run:

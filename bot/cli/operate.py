@@ -39,14 +39,15 @@ def worker(port: Port = None, host: Host = "127.0.0.1") -> None:
 
 def doctor() -> None:
     """Check the tokens, scopes, models, prices and database, and say how to fix each fault."""
+    from bot.cli.screen import visible
     from bot.doctor import examine
     from bot.settings import load_settings
 
     faults = 0
     for finding in examine(load_settings()):
         colour = {"ok": "green", "note": "yellow", "fault": "red"}[finding.level]
-        text = "".join(character if character.isprintable() else " " for character in finding.text)
-        typer.echo(f"{typer.style(finding.level.ljust(5), fg=colour)}  {finding.subject}: {text}")
+        text = visible(f"{finding.subject}: {finding.text}")
+        typer.echo(f"{typer.style(finding.level.ljust(5), fg=colour)}  {text}")
         faults += finding.level == "fault"
     raise typer.Exit(1 if faults else 0)
 
