@@ -11,7 +11,7 @@ from core.search.card import CardRow
 from core.search.plan import Plan, Preset, Review
 
 State = Literal["searching", "waiting", "finished", "cancelled"]
-AskKind = Literal["guidance", "lock", "edit", "try", "audit", "relabel", "apply", "retest", "other model"]
+AskKind = Literal["guidance", "lock", "edit", "try", "audit", "relabel", "budget", "apply", "retest", "other model"]
 
 
 class Order(BaseModel):
@@ -42,6 +42,7 @@ class Form(BaseModel):
     order: Order = Order()
     file: str | None = None
     file_name: str = ""
+    columns: tuple[str | int, ...] = ()  # The file's, once it has been read.
     seed_file: str | None = None
     drafted: bool = False
 

@@ -3,11 +3,13 @@
 import time
 
 from bot.runs import voting
-from bot.runs.jury import Jury
+from bot.runs.jury import Jury, new_id
+from bot.runs.wording import cap_text
 from core.errors import InputError
 from core.search.budget import round_cost
 from core.spend import NO_LIMIT, Spend
-from storage.tables import Run
+from storage.tables import Ask, Run
+from storage.values import Details, Outcome
 
 BY_REQUEST = "Someone paused it."
 
@@ -47,13 +49,20 @@ def cancel(jury: Jury, run_id: str) -> None:
         jury.runs.hand_to(run, "")
 
 
-def add_budget(jury: Jury, run_id: str, usd: float = 0, calls: int = 0) -> None:
+def add_budget(jury: Jury, run_id: str, usd: float = 0, calls: int = 0, *, asker: str = "", id: str = "") -> None:
+    """Giving the same `id` twice adds it once."""
     with jury.runs.editing(run_id) as run:
+        if any(ask.id == id for ask in run.asks):
+            return
         if usd and not run.setup.priced:
             raise InputError("This run's prices are unknown, so add calls instead of USD.")
         cap = run.account.cap
         tokens = jury.settings.run_tokens if cap.tokens < NO_LIMIT else 0
         run.account.cap = cap + Spend(calls if cap.calls < NO_LIMIT else 0, tokens, usd)
+        told = Outcome(text=f"The budget is now {cap_text(run.account.cap, run.setup.priced)}.")
+        run.asks.append(
+            Ask(id=id or new_id(), kind="budget", asker=asker or run.owner, details=Details(), outcome=told)
+        )
         _resume(jury, run)
 
 

@@ -1,5 +1,6 @@
 """From an order and a file to a checked proposal, and from that to a run."""
 
+import time
 from dataclasses import dataclass
 from typing import get_args
 
@@ -84,6 +85,7 @@ def start(jury: Jury, proposal: Proposal, owner: str, channel: str | None = None
         setup=setup,
         progress=Progress(last_round=lab.plan.rounds),
         job=f"{proposal.id}:1:0",
+        show_at=time.time() + 5,  # Time for whoever starts it in Slack to record its first message.
     )
     jury.runs.add(run, lab.split, lab.search, proposal.budget)
     return jury.runs.get(proposal.id)

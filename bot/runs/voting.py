@@ -39,8 +39,9 @@ def working_hours_after(moment: float, hours: float) -> float:
     return moment
 
 
-def vote(jury: Jury, run_id: str, round: int, voter: str, choice: Choice) -> Poll:
-    """The vote is committed when this returns."""
+def vote(jury: Jury, run_id: str, round: int, voter: str, choice: Choice, at: float | None = None) -> Poll:
+    """The vote is committed when this returns. A person's latest click stands, whichever arrives last."""
+    at = at or time.time()
     with jury.runs.editing(run_id) as run:
         poll, reviewers = card_of(run, round), run.setup.reviewers
         if poll.closed_at is not None:
@@ -49,9 +50,9 @@ def vote(jury: Jury, run_id: str, round: int, voter: str, choice: Choice) -> Pol
             raise InputError("Only this run's reviewers can vote on it.")
         own = next((vote for vote in poll.votes if vote.voter == voter), None)
         if own is None:
-            poll.votes.append(Vote(voter=voter, choice=choice, reason="", cast_at=time.time()))
-        elif own.choice != choice:
-            own.choice, own.reason, own.cast_at = choice, "", time.time()
+            poll.votes.append(Vote(voter=voter, choice=choice, reason="", cast_at=at))
+        elif at >= own.cast_at:
+            own.choice, own.reason, own.cast_at = choice, own.reason * (own.choice == choice), at
         agreeing = sum(vote.choice == choice for vote in poll.votes)
         if agreeing > len(reviewers) / 2 or len(poll.votes) == len(reviewers):
             close(run, poll)

@@ -82,6 +82,9 @@ def content(slack: Workspace, args: Json) -> Json:
     text, blocks = args.get("text") or "", accept_blocks(args.get("blocks") or [])
     if not text and not blocks:
         raise Refused("no_text")
+    for image in (block["slack_file"]["id"] for block in blocks if block["type"] == "image"):
+        if image not in slack.files or slack.files[image].pending:
+            raise Refused("invalid_blocks", "invalid slack file")
     link_names = args.get("link_names") in (True, "1", "true")
     slack.pings += pings_in_text(text, links=args.get("parse") != "none", mentions=link_names)
     slack.pings += pings_in_blocks(blocks)

@@ -89,12 +89,13 @@ FIELDS: dict[str, dict[str, Check]] = {
     | {"hint?": text(2000), "optional?": FLAG, "dispatch_action?": FLAG},
     "rich_text": BLOCK
     | {"elements": many(typed("rich_text_section", "rich_text_quote", "rich_text_preformatted", "rich_text_list"))},
+    "image": BLOCK | {"slack_file": shape({"id": string()}), "alt_text": string(2000)},
     "table": BLOCK
     | {"rows": many(many(typed("raw_text", "rich_text"), 20), 100), "column_settings?": many(anything, 20)},
 }
 
 COMMON_BLOCKS = ("header", "divider", "section", "context", "actions", "input", "rich_text")
-MESSAGE_BLOCKS = many(typed(*COMMON_BLOCKS, "table"), 50, least=0)
+MESSAGE_BLOCKS = many(typed(*COMMON_BLOCKS, "table", "image"), 50, least=0)
 VIEW = {"callback_id?": string(255, least=0), "external_id?": string(255), "private_metadata?": string(3000, least=0)}
 
 FIELDS["home"] = VIEW | {"blocks": many(typed(*COMMON_BLOCKS, "table"), 100, least=0)}

@@ -7,6 +7,7 @@ const BLOCKS = {
   divider: () => el("hr"),
   context: (block) => block.elements.map((text) => el("span", {}, drawText(text))),
   actions: (block, click) => block.elements.map((element) => control(element, click)),
+  image: (block) => el("img", { src: `/page/files/${encodeURIComponent(block.slack_file.id)}`, alt: block.alt_text }),
   rich_text: (block) => block.elements.map(richText),
   section: (block, click) => [
     el(

@@ -1,0 +1,1 @@
+"""Values drawn as Block Kit. Nothing here calls Slack or writes to the database."""
