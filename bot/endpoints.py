@@ -4,7 +4,7 @@ import sys
 from functools import cache
 from typing import TYPE_CHECKING
 
-from bot.settings import Settings
+from bot.settings import Settings, variable
 from core import embedded
 from core.models.model import Model, Role
 from core.search.lab import Models
@@ -19,19 +19,37 @@ EMBEDDED = "embedded"
 
 
 def model_for(settings: Settings, role: Role, name: str | None = None) -> Model:
-    name = name or getattr(settings, f"{role}_model")
-    url, key = getattr(settings, f"{role}_base_url"), getattr(settings, f"{role}_api_key")
-    if not url:  # The shared key goes only to the shared server.
-        url, key = settings.openai_base_url, key or settings.openai_api_key
-    timeout = settings.timeout
+    name, timeout = name or getattr(settings, f"{role}_model"), settings.timeout
+    url_setting, key_setting = _server_settings(settings, role)
+    url, key = getattr(settings, url_setting), getattr(settings, key_setting)
     if not (url or key):
         local = name or embedded.DEFAULT_MODEL
         return Model(role, local, EMBEDDED, Price(0, 0), lambda: _embedded_client(local, timeout), takes_grammar=True)
-    if role == "optimizer" and url:
+    url = (url or OPENAI_URL).rstrip("/")
+    if role == "optimizer" and url != OPENAI_URL:
         name = name or settings.task_model  # A server of one's own is unlikely to have the hosted default.
-    name, url = name or HOSTED[role], (url or OPENAI_URL).rstrip("/")
-    secret = key.get_secret_value() if key else "none"
-    return Model(role, name, url, settings.prices.get(name) or _listed(name), lambda: _client(url, secret, timeout))
+    name, secret = name or HOSTED[role], key.get_secret_value() if key else "none"
+    return Model(
+        role,
+        name,
+        url,
+        settings.prices.get(name) or _listed(name),
+        lambda: _client(url, secret, timeout),
+        url_setting=variable(url_setting),
+        key_setting=variable(key_setting),
+    )
+
+
+def _server_settings(settings: Settings, role: Role) -> tuple[str, str]:
+    """The settings that hold a role's URL and key. The shared key goes only to the shared server."""
+    url, key = f"{role}_base_url", f"{role}_api_key"
+    if getattr(settings, url):
+        return url, key
+    if getattr(settings, key):
+        return "openai_base_url", key
+    if role == "embedding" and not settings.embedding_model:
+        return _server_settings(settings, "optimizer")  # Unasked, feedback goes to no server but the one that wrote it.
+    return "openai_base_url", "openai_api_key"
 
 
 def models_for(settings: Settings, task_model: str | None = None) -> Models:
@@ -63,12 +81,14 @@ _listed = cache(listed_price)
 
 
 @cache
-def _client(url: str, key: str, timeout: float) -> "OpenAI":
+def _client(url: str, key: str, timeout: float, *, direct: bool = False) -> "OpenAI":
+    """A `direct` client ignores the system's proxy, which must not see what stays on this machine."""
     import openai
 
-    return openai.OpenAI(base_url=url, api_key=key, max_retries=0, timeout=openai.Timeout(timeout, connect=10))
+    patience, http = openai.Timeout(timeout, connect=10), openai.DefaultHttpxClient(trust_env=False) if direct else None
+    return openai.OpenAI(base_url=url, api_key=key, max_retries=0, timeout=patience, http_client=http)
 
 
 def _embedded_client(name: str, timeout: float) -> "OpenAI":
     served = embedded.serve(name, lambda news: print(news, file=sys.stderr))
-    return _client(served.base_url, served.api_key, timeout)
+    return _client(served.base_url, served.api_key, timeout, direct=True)

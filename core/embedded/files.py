@@ -26,7 +26,10 @@ def gguf_file(model: str, say: Callable[[str], None]) -> Path:
     if os.path.isfile(path):  # noqa: PTH113  # Path's own raises on a name that is too long.
         return path
     if not HUB_NAME.fullmatch(model) or model.partition(":")[0].endswith(".gguf"):
-        raise ProviderError(f"There is no file {model}. Give a GGUF file's path, or a hub repository as owner/name.")
+        raise ProviderError(
+            f"There is no file {model}. Give a GGUF file's path, or a hub repository as owner/name. "
+            "For a hosted model, set OPENAI_API_KEY or OPENAI_BASE_URL."
+        )
     folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache") / "promptjury" / "models"
     target = folder / f"{quote(model.replace('/', '--'), safe='')}.gguf"
     try:

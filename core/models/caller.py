@@ -3,16 +3,16 @@
 import hashlib
 import json
 import random
-import time
 from collections.abc import Callable, Sequence
 from concurrent.futures import Executor, wait
 from dataclasses import dataclass, field
 from threading import Event
 
-from core.errors import BudgetError, DayCapError, OutageError, ProviderError
+from core.errors import BudgetError, DayCapError, OutageError, ProviderError, StoppedError
 from core.labels import without_thoughts
+from core.models.faults import PassingError
 from core.models.model import Ledger, Model, Reply, Request, output_cap
-from core.models.wire import PassingError, send
+from core.models.wire import send
 from core.spend import Spend
 
 TRIES = 9
@@ -27,6 +27,7 @@ class Caller:
     workspace: str = ""
     held: Spend = field(default_factory=Spend)  # Kept back for the final test.
     on_reply: Callable[[], None] = lambda: None
+    closing: Event = field(default_factory=Event)  # Set when the process stops, to cut short the waits between tries.
 
     def ask(self, model: Model, request: Request, repeat: int = 0) -> Reply:
         return self.ask_all(model, [request], repeat)[0]
@@ -47,7 +48,10 @@ class Caller:
                 raise
 
         futures = [self.pool.submit(buy, key) for key in missing]
-        wait(futures)
+        try:
+            wait(futures)
+        finally:
+            failed.set()  # After Ctrl-C, the calls that are still queued are not sent.
         for future in futures:
             if not isinstance(future.exception(), BudgetError | DayCapError):
                 future.result()
@@ -70,9 +74,7 @@ class Caller:
             except PassingError as error:
                 self.ledger.settle(model.role, worst, worst if error.lost else None)
                 failures += 1
-                if failures == TRIES or (error.wait or 0) > LONGEST_WAIT:
-                    raise OutageError(f"The server of {model.name} is not working: {error}.") from None
-                time.sleep(error.wait or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.5, 1))
+                self._back_off(model, error, failures)
                 continue
             except ProviderError:
                 self.ledger.settle(model.role, worst, None)
@@ -83,6 +85,15 @@ class Caller:
             if final:
                 self.on_reply()
                 return reply
+
+    def _back_off(self, model: Model, error: PassingError, failures: int) -> None:
+        if failures == TRIES or (error.wait or 0) > LONGEST_WAIT:
+            raise OutageError(
+                f"The server of {model.name} is not working: {error}. "
+                f"Resume later, and if it lasts, check {model.url_setting} and the provider's status."
+            ) from None
+        if self.closing.wait(error.wait or FIRST_WAIT * 2 ** (failures - 1) * random.uniform(0.5, 1)):
+            raise StoppedError("This process is stopping.") from None
 
 
 def _is_flawed(reply: Reply, request: Request) -> bool:

@@ -4,8 +4,8 @@ from typing import Any
 
 from core.errors import InputError, ProviderError
 from core.models.caller import Caller
+from core.models.faults import RefusedError
 from core.models.model import Model, Request
-from core.models.wire import RefusedError
 from core.prompt import Frozen, Message
 
 THINKING_TOKENS = 4000
@@ -30,14 +30,15 @@ class Dialect(Frozen):
 
 
 # `max_tokens` comes first, because a server that ignores the newer name would leave replies uncapped.
+# A model that refuses it, a temperature and to stop reasoning gets room to think, even if the probe took no thought.
 _NEWER = "max_completion_tokens"
 _LADDER = (
     Dialect(),
+    Dialect(no_reasoning=True),
     Dialect(cap=_NEWER, no_reasoning=True),
     Dialect(cap=_NEWER),
     Dialect(temperature=False),
     Dialect(cap=_NEWER, temperature=False, no_reasoning=True),
-    Dialect(cap=_NEWER, temperature=False),
     Dialect(thinks=True),
     Dialect(thinks=True, temperature=False),
     Dialect(cap=_NEWER, temperature=False, thinks=True),

@@ -24,6 +24,8 @@ class Model:
     price: Price | None
     client: Callable[[], "OpenAI"]
     takes_grammar: bool = False
+    url_setting: str = "OPENAI_BASE_URL"  # What the operator must change when the server or the key is at fault.
+    key_setting: str = "OPENAI_API_KEY"
 
     def cost(self, input_tokens: int, output_tokens: int, read: int = 0, written: int = 0) -> Spend:
         usd = self.price.of(input_tokens, output_tokens, read, written) if self.price else 0.0
