@@ -62,7 +62,7 @@ class Task(Frozen):
         text = self._text(prompt, "" if as_turns else self._examples(prompt), self._answer_line(prompt))
         turns = [
             {"role": role, "content": content}
-            for example in (prompt.examples if as_turns else ())
+            for example in (self._safe_examples(prompt) if as_turns else ())
             for role, content in (("user", self.show(example.inputs)), ("assistant", example.label))
         ]
         own = {"role": self.frame[self.slot]["role"], "content": text}
@@ -71,7 +71,7 @@ class Task(Frozen):
     def fill(self, template: Sequence[Message], inputs: Sequence[str]) -> list[Message]:
         """Put a row in, in one pass, so that its own braces are only braces."""
         values = {mark: self.show(inputs, which) for mark, which in self.placeholders.items()}
-        marks = re.compile("|".join(map(re.escape, values)))
+        marks = re.compile("|".join(map(re.escape, sorted(values, key=len, reverse=True))))
         return [{**turn, "content": marks.sub(lambda m: values[m[0]], turn["content"])} for turn in template]
 
     def show(self, inputs: Sequence[str], which: Sequence[int] = ()) -> str:
@@ -97,6 +97,11 @@ class Task(Frozen):
         return 600
 
     def describe_answer(self) -> str:
+        own = [mark for mark in self.placeholders if self.frame[-1]["content"] != "{input}" or mark != "{input}"]
+        row = f"Each row goes in place of {' and '.join(own)}." if own else "Each row is sent after your prompt."
+        return f"{self._how_it_is_read()} {row}"
+
+    def _how_it_is_read(self) -> str:
         if self.field:
             return f'The label is read from the field "{self.field}" of the JSON answer.'
         if self.answer == "label alone":
@@ -124,15 +129,19 @@ class Task(Frozen):
             starts.pop()
         return starts[-1]
 
+    def _safe_examples(self, prompt: Prompt) -> list[Example]:
+        """An example that holds a placeholder would have each row put into it, here and in the owner's own code."""
+        return [e for e in prompt.examples if not any(mark in self.show(e.inputs) for mark in self.placeholders)]
+
     def _examples(self, prompt: Prompt) -> str:
-        if not prompt.examples:
+        if not (examples := self._safe_examples(prompt)):
             return ""
         title = f'Examples, each with its correct "{self.field}":' if self.field else "Examples, each with its label:"
-        lines = [f"{json.dumps(self.show(e.inputs), ensure_ascii=False)} → {e.label}" for e in prompt.examples]
+        lines = [f"{json.dumps(self.show(e.inputs), ensure_ascii=False)} → {e.label}" for e in examples]
         return "\n".join([title, *lines])
 
     def _answer_line(self, prompt: Prompt) -> str:
-        labels = ", ".join(self.labels)
+        labels = ", ".join(f'"{label}"' if "," in label else label for label in self.labels)
         if prompt.reasons_first:
             return f'Reason briefly, then end with a line "Label: " and exactly one of these labels: {labels}'
         if self.answer == "label alone":

@@ -21,12 +21,12 @@ class LabelScore(NamedTuple):
 
 def score(metric: Metric, gold: Sequence[str], answers: Answers) -> float:
     """F1 is averaged over the labels in `gold`, so every prompt scored on the same rows gets the same labels."""
-    return _score(metric, *_encode(gold, answers)[1:])
+    return float(_score(metric, *_encode(gold, answers)[1:]))
 
 
 def per_label(gold: Sequence[str], answers: Answers) -> dict[str, LabelScore]:
     labels, truth, given = _encode(gold, answers)
-    hits, support, claimed = _counts(truth, given, len(labels))
+    hits, support, claimed = _counts(truth, given)
     return {
         label: LabelScore(hit / max(claims, 1), hit / rows, 2 * hit / (rows + claims), rows)
         for label, hit, rows, claims in zip(labels, hits.tolist(), support.tolist(), claimed.tolist(), strict=True)
@@ -50,10 +50,10 @@ def interval(
     new = _encode(gold, after)[2]
     rows = len(truth)
     draws = np.random.default_rng(0).integers(rows, size=(resamples, rows))
-    spread = np.var([_score(metric, truth[d], new[d]) - _score(metric, truth[d], old[d]) for d in draws])
+    spread = np.var(_score(metric, truth[draws], new[draws]) - _score(metric, truth[draws], old[draws]))
     weights = 1 / (len(labels) * np.bincount(truth)[truth]) if metric == "macro-f1" else np.full(rows, 1 / rows)
     margin = (1.96 + 2.5 / rows) * float(np.sqrt(spread + 2 * np.mean(weights**2)))
-    gain = _score(metric, truth, new) - _score(metric, truth, old)
+    gain = float(_score(metric, truth, new) - _score(metric, truth, old))
     return max(gain - margin, -1.0), min(gain + margin, 1.0)
 
 
@@ -66,13 +66,19 @@ def _encode(gold: Sequence[str], answers: Answers) -> tuple[list[str], Codes, Co
     return labels, np.array([codes[g] for g in gold]), np.array([codes.get(a, len(labels)) for a in answers])
 
 
-def _counts(truth: Codes, given: Codes, size: int) -> list[Codes]:
-    return [np.bincount(codes, minlength=size)[:size] for codes in (truth[truth == given], truth, given)]
+def _counts(truth: Codes, given: Codes) -> list[Codes]:
+    """Each label's hits, rows and answers. Codes in two dimensions are many resamples, each counted by itself."""
+    size, shape = int(truth.max()) + 1, truth.shape[:-1]
+    offsets = (size + 1) * np.arange(truth[..., 0].size).reshape(*shape, 1)  # One more bin, for what does not count.
+    return [
+        np.bincount((codes + offsets).ravel(), minlength=offsets.size * (size + 1)).reshape(*shape, -1)[..., :size]
+        for codes in (np.where(truth == given, truth, size), truth, np.minimum(given, size))
+    ]
 
 
-def _score(metric: Metric, truth: Codes, given: Codes) -> float:
+def _score(metric: Metric, truth: Codes, given: Codes) -> NDArray[np.float64]:
     if metric == "accuracy":
-        return float((truth == given).mean())
-    hits, support, claimed = _counts(truth, given, int(truth.max()) + 1)
+        return np.asarray((truth == given).mean(axis=-1))
+    hits, support, claimed = _counts(truth, given)
     weights = support if metric == "weighted-f1" else support > 0
-    return float((2 * hits / np.maximum(support + claimed, 1)) @ weights / weights.sum())
+    return np.asarray((2 * hits / np.maximum(support + claimed, 1) * weights).sum(axis=-1) / weights.sum(axis=-1))

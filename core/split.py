@@ -33,9 +33,12 @@ class Split:
         """The rows to learn from and the rows to rank on."""
         if not self.uses_folds:
             return self.train, self.validation
-        pool = sorted(self.train + self.validation, key=lambda row: row.label)
-        fold = pool[(number - 1) % FOLDS :: FOLDS]
-        return stratified(fold), stratified(row for row in pool if row not in fold)
+        groups = by_label(self.train + self.validation).values()
+        lone = [group[0] for group in groups if len(group) == 1]  # Nothing could teach its label while it is ranked.
+        pool = [row for group in groups if len(group) > 1 for row in group]
+        turn = (number - 1) % FOLDS
+        ranking = (row for place, row in enumerate(pool) if place % FOLDS != turn)
+        return stratified(lone + pool[turn::FOLDS]), stratified(ranking)
 
 
 def digest(row: Row) -> str:
@@ -87,7 +90,7 @@ def split(rows: Sequence[Row], prompt: str, inherited: Mapping[str, Part]) -> Sp
             parts[part].append(row)
     if min(len(parts["validation"]), len(parts["test"])) < 4:
         raise InputError(
-            "Too few rows are left to rank and test on: most labels have a single row, or the prompt quotes the rows. "
-            "Check the label column, or label more rows."
+            "Too few rows are left to rank and test on: most labels have fewer than three rows, or the prompt quotes "
+            "the rows. Check the label column, or label more rows."
         )
     return Split(*(stratified(parts[part]) for part in ("train", "validation", "test")))

@@ -10,4 +10,4 @@ def counted(number: int, noun: str) -> str:
 
 
 def dollars(amount: float) -> str:
-    return f"{amount:,.2f} USD" if amount >= 0.1 or amount <= 0 else f"{amount:.4f} USD"
+    return f"{amount:,.2f} USD" if amount >= 0.1 or amount <= 0 else f"{max(amount, 0.0001):.4f} USD"
