@@ -41,6 +41,8 @@ def main() -> None:
         app(prog_name="promptjury")
     except JuryError as error:
         from bot.cli.screen import visible
+        from core.tables import ColumnsUnclear
 
-        print(visible(str(error)), file=sys.stderr)
+        hint = " The options are --input and --label." if isinstance(error, ColumnsUnclear) else ""
+        print(visible(f"{error}{hint}"), file=sys.stderr)
         sys.exit(1)

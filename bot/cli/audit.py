@@ -7,7 +7,8 @@ from core.text import clip
 from storage.tables import Run
 from storage.values import Details
 
-QUESTION = "k keeps, c corrects to theirs, r removes, or type a label:"
+QUESTION = "k keep, c correct to theirs, r remove, q stop, or another label:"
+STOP = ""  # No label is empty.
 
 
 def audit(here: Sitting, run: Run) -> None:
@@ -17,14 +18,16 @@ def audit(here: Sitting, run: Run) -> None:
         title = plain(f"Row {doubt.row} ({place} of {len(found.doubts)})", "bold cyan")
         lines = [("Text", doubt.text), ("Your label", doubt.label), ("The prompts say", doubt.suggestion)]
         here.screen.show(title, facts(lines))
-        if (label := _verdict(here.screen, doubt, run.setup.task.labels)) != doubt.label:
+        if (label := _verdict(here.screen, doubt, run.setup.task.labels)) == STOP:
+            return
+        if label != doubt.label:
             # Each is stored at once, so that leaving half way loses none.
             here.screen.say(here.ask(run, "relabel", Details(labels={doubt.row: label}))[1].text)
 
 
 def _verdict(screen: Screen, doubt: Doubt, labels: tuple[str, ...]) -> str | None:
-    """The row's label from now on, or None to remove it."""
-    keys = {"": doubt.label, "k": doubt.label, "c": doubt.suggestion, "r": None}
+    """The row's label from now on, None to remove it, or STOP. Quotes tell a label from a key."""
+    keys = {"": doubt.label, "k": doubt.label, "c": doubt.suggestion, "r": None, "q": STOP}
     while (answer := screen.ask(QUESTION) or "") not in keys:
         if label := next((label for label in labels if label.casefold() == answer.strip('"').casefold()), None):
             return label

@@ -1,5 +1,6 @@
 """Draws a card."""
 
+import re
 from collections.abc import Sequence
 
 from rich.console import RenderableType
@@ -13,6 +14,7 @@ from core.text import clip
 
 LONG_PROMPT = 900  # Characters. Of a longer one, only the changed passages are shown.
 LONGEST_ROW = 300
+_LONG_LIST = re.compile(r"^((?:.+\n){7})(.+(?:\n.+){2,})", re.M)
 _STYLES = {"added": "bold green", "removed": "strike red", "gap": "dim"}
 _MARKS = {"added": ("{+", "+}"), "removed": ("[-", "-]")}  # As in git's word diff.
 
@@ -30,7 +32,7 @@ def draw(screen: Screen, card: Card) -> None:
     if len(card.a.text) > LONG_PROMPT:
         screen.show(*titled(f"What B changes in A: {key}", marked(screen, changed_passages(spans))))
     else:
-        screen.show(*titled("A", plain(card.a.text)))
+        screen.show(*titled("A", plain(abridged(card.a.text))))
         screen.show(*titled(f"B: {key}", marked(screen, spans)))
     notes = [("Why B was written", card.why), ("Your notes", card.heeded)]
     for title, text in notes:
@@ -48,10 +50,17 @@ def marked(screen: Screen, spans: Sequence[Span]) -> Text:
     text = Text()
     for kind, words in spans:
         opening, closing = ("", "") if screen.has_colour else _MARKS.get(kind, ("", ""))
-        body = words.rstrip()
-        text.append(visible(opening + body + closing if body else ""), _STYLES.get(kind))
-        text.append(visible(words[len(body) :]) or " " * (kind == "removed"))
+        shown = words if kind == "removed" else abridged(words)  # Whoever votes must see all that would go.
+        before, body, after = shown.partition(shown.strip()) if shown.strip() else (shown, "", "")
+        text.append(visible(before))
+        text.append(visible(body and opening + body + closing), _STYLES.get(kind))
+        text.append(visible(after) or " " * (kind == "removed"))
     return text
+
+
+def abridged(text: str) -> str:
+    """Cuts each long list, such as one of examples, to its first lines."""
+    return _LONG_LIST.sub(lambda found: f"{found[1]}[and {len(found[2].splitlines()):,} more lines]", text)
 
 
 def draw_rows(screen: Screen, rows: Sequence[CardRow]) -> None:

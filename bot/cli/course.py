@@ -20,8 +20,10 @@ from storage.tables import Run
 def see_through(here: Sitting, run_id: str, out: Path | None) -> None:
     run = here.find(run_id)
     command = shlex.join(["promptjury", "resume", run.id, *(["--out", str(out)] if out else [])])
-    here.drop_abandoned(run)
-    if not run.is_over:
+    if run.state == "cancelled":
+        raise InputError(f"Run {run.id} was cancelled. Start a new one: the replies that it bought are used again.")
+    if not (run.is_over or run.channel):
+        here.drop_abandoned(run)
         here.screen.show(f"Run {run.id}, on {run.setup.file_name}. Ctrl-C stops it and loses nothing.")
     try:
         while (run := _carry_on(here, run.id)).state == "finished":

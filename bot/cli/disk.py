@@ -39,12 +39,6 @@ def check_folder(folder: Path | None) -> None:
         raise InputError(f"{nearest} is not a folder that can be written to. Choose another with --out.")
 
 
-def check_new(path: Path) -> None:
-    if os.path.lexists(path):
-        raise InputError(f"{path} already exists. Move it, or choose another name with --out.")
-    check_folder(path.parent)
-
-
 def unused(path: Path, replaceable: Collection[str] = ()) -> Path:
     """The path, or the first of `name-2`, `name-3` and so on that is free or holds a file with one of these digests."""
     names = (path.with_stem(f"{path.stem}-{number}") if number > 1 else path for number in count(1))

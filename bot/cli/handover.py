@@ -4,12 +4,12 @@ from pathlib import Path
 
 from bot import exports
 from bot.cli import disk
-from bot.cli.cards import titled
+from bot.cli.cards import abridged, titled
 from bot.cli.screen import facts, figures, plain, print_json
 from bot.cli.sitting import Sitting
 from bot.runs import wording
 from core.prompt import transcript
-from core.text import clip, counted
+from core.text import clip
 from storage.tables import Run
 
 LONGEST_SHOWN = 2500  # Characters. A longer prompt would push the scores off the screen.
@@ -18,9 +18,8 @@ LONGEST_SHOWN = 2500  # Characters. A longer prompt would push the scores off th
 def show(here: Sitting, run: Run, out: Path | None) -> None:
     result, screen = run.result, here.screen
     assert result
-    rest = len(result.text) - LONGEST_SHOWN
-    more = f"\n[{counted(rest, 'more character')} in prompt.txt]" if rest > 0 else ""
-    screen.show(*titled("The chosen prompt", plain(clip(result.text, LONGEST_SHOWN) + more)))
+    text = clip(abridged(result.text), LONGEST_SHOWN)
+    screen.show(*titled("The chosen prompt" + ", whole in prompt.txt" * (text != result.text), plain(text)))
     screen.show(*titled("The test", plain(result.headline, "bold")))
     screen.show(figures(result.test.figures()))
     for note in result.notes:

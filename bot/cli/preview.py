@@ -8,7 +8,6 @@ from bot.runs import intake, wording
 from bot.runs.intake import Proposal
 from bot.runs.jury import new_id
 from core.errors import InputError
-from core.tables import ColumnsUnclear
 from core.text import clip
 from storage.tables import Run
 from storage.values import Order
@@ -21,11 +20,10 @@ def start(here: Sitting, order: Order, file_name: str, raw: bytes) -> Run | None
     id, screen = new_id(), here.screen
 
     def propose(order: Order) -> Proposal:
-        try:
-            return intake.propose(here.jury, id, _workspace(here, order), order, file_name, raw)
-        except ColumnsUnclear as error:
-            raise InputError(f"{error} Name it with --input or --label.") from None
+        return intake.propose(here.jury, id, WORKSPACE, order, file_name, raw)
 
+    if order.earlier_run and here.find(order.earlier_run).workspace != WORKSPACE:
+        raise InputError(f"Run {order.earlier_run} was made in Slack. Give its prompt.txt with --prompt-file instead.")
     proposal = propose(order)
     _check_meanings(proposal)
     screen.show(facts(wording.proposal_facts(proposal)))
@@ -42,12 +40,6 @@ def start(here: Sitting, order: Order, file_name: str, raw: bytes) -> Run | None
             return None
         proposal = propose(proposal.order.model_copy(update={"seed": seed}))
     return intake.start(here.jury, proposal, PERSON)
-
-
-def _workspace(here: Sitting, order: Order) -> str:
-    if order.earlier_run and here.find(order.earlier_run).workspace != WORKSPACE:
-        raise InputError(f"Run {order.earlier_run} was made in Slack. Give its prompt.txt with --prompt-file instead.")
-    return WORKSPACE
 
 
 def _check_meanings(proposal: Proposal) -> None:

@@ -13,6 +13,7 @@ from bot.runs.jury import Jury
 from core.text import counted, dollars
 
 BAR_SECONDS, LOG_SECONDS = 0.3, 30
+NEARLY = 0.98  # The number of calls is an estimate, so the bar never claims to be full.
 
 
 @contextmanager
@@ -20,7 +21,7 @@ def progress(jury: Jury, run_id: str, doing: str = "", likely_calls: int | None 
     """Follows the run itself against its `likely_calls`, or counts the replies to what it is `doing` aside."""
     console = Console(stderr=True)
     text, spend = (TextColumn(field, markup=False) for field in ("{task.description}", "{task.fields[spend]}"))
-    columns = (SpinnerColumn(), text, BarColumn(bar_width=None), spend, TimeElapsedColumn())
+    columns = (SpinnerColumn(), text, BarColumn(bar_width=16), spend, TimeElapsedColumn())
     bar = Progress(*columns, console=console, transient=True, refresh_per_second=4, disable=not console.is_interactive)
     task, replies, next_at = bar.add_task("", total=likely_calls, spend=""), count(), 0.0
 
@@ -35,7 +36,7 @@ def progress(jury: Jury, run_id: str, doing: str = "", likely_calls: int | None 
             run = jury.runs.get(run_id)
             state, calls = wording.state_text(run), run.account.spent.calls
             spend = counted(calls, "call") + (f", {dollars(usd)}" if (usd := run.account.spent.usd) else "")
-        bar.update(task, description=state, spend=spend, completed=min(calls, 0.98 * (likely_calls or 0)))
+        bar.update(task, description=state, spend=spend, completed=min(calls, NEARLY * (likely_calls or 0)))
         if bar.disable:
             console.out(f"{state} ({spend})", highlight=False)
 

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from bot.cli import options
+from core.errors import InputError
 
 
 def apply(
@@ -14,15 +15,19 @@ def apply(
 ) -> None:
     """Label new rows with a run's chosen prompt."""
     from bot.cli import disk, sitting
+    from core.tables import read_unlabelled
     from storage.values import Details
 
     raw = disk.read(file)
-    if out:
-        disk.check_new(out)
+    disk.check_folder(out and out.parent)
+    if out and out.exists():
+        raise InputError(f"{out} already exists. Move it, or choose another name with --out.")
     with sitting.opened() as here:
+        found = here.find(run)
         details = Details(text=options.typed(file.name), inputs=tuple(inputs or ()), max_usd=max_cost)
-        id, outcome = here.reuse(run, "apply", details, raw)
-        path = disk.write(out or disk.unused(Path(outcome.file_name)), here.jury.runs.file(id))
+        sheet = read_unlabelled(raw, details.text, expected=found.setup.task.columns, inputs=details.inputs)
+        id, outcome = here.reuse(found, "apply", details, raw, calls=len({row.inputs for row in sheet.rows}))
+        path = disk.write(disk.unused(out or Path(outcome.file_name)), here.jury.runs.file(id))
         here.screen.say(f"The rows are in {path}")
 
 
@@ -36,7 +41,7 @@ def test(
     raw = disk.read(file)
     with sitting.opened() as here:
         details = Details(text=options.typed(file.name), inputs=tuple(inputs or ()), max_usd=max_cost)
-        here.reuse(run, "retest", details, raw)
+        here.reuse(here.find(run), "retest", details, raw)
 
 
 def check(run: options.RunId, model: options.OtherModel, max_cost: options.MaxCost = None) -> None:
@@ -45,4 +50,4 @@ def check(run: options.RunId, model: options.OtherModel, max_cost: options.MaxCo
     from storage.values import Details
 
     with sitting.opened(model=model) as here:
-        here.reuse(run, "other model", Details(text=model, max_usd=max_cost))
+        here.reuse(here.find(run), "other model", Details(text=model, max_usd=max_cost))

@@ -36,6 +36,7 @@ class Review:
         cards.draw(screen, self.poll.card)
         self._menu()
         while self.poll.closed_at is None:
+            screen.say("")
             line = screen.ask("Your choice:")
             key, _, words = (line or "").partition(" ")
             try:
@@ -44,7 +45,7 @@ class Review:
                 elif key.lower() in ("q", "quit"):
                     return False
                 else:
-                    keys.get(key.lower(), ("", self._menu))[1](words.strip())
+                    keys.get(key.lower(), ("", self._unknown))[1](words.strip())
             except InputError as error:
                 screen.say(str(error), "yellow")
             self.run = self.here.find(self.run.id)
@@ -69,10 +70,16 @@ class Review:
             "x": ("cancel the run", self._cancel),
         }
 
-    def _menu(self, _: str = "") -> None:
+    def _unknown(self, _: str) -> None:
+        self.here.screen.say("That is none of the keys.", "yellow")
+        self._menu()
+
+    def _menu(self) -> None:
         names = {key: name for key, (name, _) in self._keys().items()} | {"q": "quit for now"}
         entries = [Text.assemble((key, "bold cyan"), f" {name}") for key, name in names.items()]
-        self.here.screen.show(Columns(entries, width=16), Text(HINT, "dim"))
+        card = self.poll.card  # Its scores have often scrolled out of sight by now.
+        scores = Text(f"A scores {card.a.score:.2f} and B {card.b.score:.2f} on the validation rows.", "bold")
+        self.here.screen.show(scores, Columns(entries, width=18), Text(HINT, "dim"))
 
     def _vote(self, choice: Choice, reason: str) -> None:
         voting.vote(self.here.jury, self.run.id, self.poll.round, PERSON, choice)
@@ -85,7 +92,7 @@ class Review:
                 voting.close(run, poll)
 
     def _tell(self, kind: AskKind, question: str, words: str) -> None:
-        self._ask(kind, Details(text=words or self.here.screen.ask(question) or ""))
+        self._ask(kind, Details(text=words or self.here.screen.ask_text(question)))
 
     def _edit(self, which: str) -> None:
         sides = {"a": self.poll.card.a, "b": self.poll.card.b}
@@ -97,8 +104,8 @@ class Review:
 
     def _try(self, words: str) -> None:
         first, *others = map(wording.column_name, self.run.setup.task.columns)
-        inputs = [words or self.here.screen.ask(f"{first}:") or ""]
-        inputs += [self.here.screen.ask(f"{name}:") or "" for name in others]
+        inputs = [words or self.here.screen.ask_text(f"Type the {first}:")]
+        inputs += [self.here.screen.ask_text(f"Type the {name}:") for name in others]
         if not any(inputs):
             raise InputError("Write something first.")
         self._ask("try", Details(inputs=tuple(inputs), node=self.poll.card.b.node))

@@ -2,8 +2,10 @@
 
 import json
 import re
+import select
 import sys
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 
 from rich.console import Console, RenderableType
 from rich.table import Table
@@ -76,6 +78,16 @@ class Screen:
             self.say(line.strip())
         return line.strip() if line else None
 
+    def ask_text(self, question: str) -> str:
+        """A pipe gives one line. A keyboard may paste several, which must not be taken for keys."""
+        if not self.has_keyboard:
+            return self.ask(question) or ""
+        self.say(f"{question} (end with an empty line)", "bold")
+        lines = []
+        while (line := sys.stdin.readline()).strip() or (line and _is_pasting()):
+            lines.append(line)
+        return "".join(lines).strip()
+
     def confirm(self, question: str, *, default: bool, unasked: bool) -> bool:
         """`default` is what Enter means, and `unasked` holds where no question may be put."""
         answers = {"": default, "y": True, "yes": True, "n": False, "no": False}
@@ -84,3 +96,9 @@ class Screen:
             if answer is None or answer.lower() in answers:
                 return answer is not None and answers[answer.lower()]
         return unasked
+
+
+def _is_pasting() -> bool:
+    with suppress(OSError):  # Windows cannot tell.
+        return bool(select.select([sys.stdin], [], [], 0.05)[0])
+    return False

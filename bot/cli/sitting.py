@@ -49,23 +49,27 @@ class Sitting:
     def warm_up(self, run: Run, model: str = "") -> None:
         warm_up(models_for(self.jury.settings, model or run.setup.task_model))
 
-    def ask(self, run: Run, kind: AskKind, details: Details, file: bytes | None = None) -> tuple[str, Outcome]:
+    def ask(
+        self, run: Run, kind: AskKind, details: Details, file: bytes | None = None, calls: int | None = None
+    ) -> tuple[str, Outcome]:
         """Submit an ask and work until it is answered. Gives its id and its outcome."""
         id = asks.submit(self.jury, run.id, PERSON, kind, details, file)
-        if kind not in _DOING:
-            return id, self._outcome(run, id)
-        self.warm_up(run, details.text if kind == "other model" else "")
-        with progress(self.jury, run.id, _DOING[kind]):
-            return id, self._outcome(run, id)
-
-    def reuse(self, run_id: str, kind: AskKind, details: Details, file: bytes | None = None) -> tuple[str, Outcome]:
-        """An ask on a result, whose failure is the command's."""
-        run = self.find(run_id)
-        self.drop_abandoned(run)
         try:
-            id, outcome = self.ask(run, kind, details, file)
+            if kind not in _DOING:
+                return id, self._outcome(run, id)
+            self.warm_up(run, details.text if kind == "other model" else "")
+            with progress(self.jury, run.id, _DOING[kind], calls):
+                return id, self._outcome(run, id)
         finally:
-            self.drop_abandoned(run)
+            if kind in asks.ON_THE_RESULT:
+                self.drop_abandoned(run, id)
+
+    def reuse(
+        self, run: Run, kind: AskKind, details: Details, file: bytes | None = None, calls: int | None = None
+    ) -> tuple[str, Outcome]:
+        """An ask on a result, whose failure is the command's."""
+        self.drop_abandoned(run)
+        id, outcome = self.ask(run, kind, details, file, calls)
         if not (outcome.file_name or outcome.figures):
             raise JuryError(outcome.text)
         self.screen.show(outcome.text)
@@ -73,11 +77,12 @@ class Sitting:
             self.screen.show(figures(outcome.figures))
         return id, outcome
 
-    def drop_abandoned(self, run: Run) -> None:
-        """A command that was cut short must not spend during a later one."""
+    def drop_abandoned(self, run: Run, id: str | None = None) -> None:
+        """A use of the result that was cut short must not spend during a later command."""
         with self.jury.runs.editing(run.id) as run:
-            for ask in run.asks[:]:
-                if ask.outcome is None and ask.asker == PERSON and ask.kind in asks.ON_THE_RESULT:
+            uses = [ask for ask in run.asks if ask.asker == PERSON and ask.kind in asks.ON_THE_RESULT]
+            for ask in uses:
+                if ask.outcome is None and id in (None, ask.id):
                     run.asks.remove(ask)
                     run.paused = None if run.is_over else run.paused
 

@@ -20,9 +20,10 @@ _drawing = Lock()  # Matplotlib's caches are not safe across threads, even witho
 def chart(search: Search, test: Comparison, spent: Spend, priced: bool) -> bytes:
     with _drawing:
         from matplotlib.figure import Figure
+        from matplotlib.layout_engine import ConstrainedLayoutEngine
 
         in_usd, metric = priced and spent.usd > 0, METRIC_NAMES[test.metric]
-        figure = Figure(figsize=(5.6, 4), dpi=180, layout="constrained")
+        figure = Figure(figsize=(5.4, 4), dpi=180, layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08))
         axes = figure.subplots()
         _draw_search(axes, search, _amount(spent, in_usd), in_usd)
         _draw_test(axes, test, _amount(spent, in_usd))
@@ -54,9 +55,9 @@ def _draw_test(axes: "Axes", test: Comparison, total: float) -> None:
     trials = [(test.final, "Chosen prompt", ORANGE), (test.seed, "Your seed", "white")]
     for trial, name, fill in trials:
         axes.plot(total, trial.score, "D", color=ORANGE, markerfacecolor=fill, label=f"{name}, test rows")
-    higher = max(test.final.score, test.seed.score)
-    for score in {test.final.score, test.seed.score}:  # Away from each other, as they may be close.
-        side = "bottom" if score == higher else "top"
+    scores = sorted({test.final.score, test.seed.score})
+    sides = ("top", "bottom") if 0 < scores[-1] - scores[0] < 0.06 else ("center", "center")  # So that none overlap.
+    for score, side in zip(scores, sides, strict=False):
         axes.annotate(f"{score:.2f}", (total, score), (7, 0), textcoords="offset points", va=side, color=ORANGE)
 
 
