@@ -1,10 +1,13 @@
 """Sizes a search to its budget, and keeps the final test's cost back."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import pairwise
 
 from core.errors import InputError
 from core.prompt import Prompt
+from core.rows import Row
 from core.search.lab import Lab
 from core.spend import Spend
 
@@ -23,18 +26,33 @@ ERROR_ROWS = 16  # Train rows labelled at a time, in search of errors or of rows
 EXPLAINED_ROWS = 3
 
 
-def test_cost(lab: Lab, prompt: Prompt) -> Spend:
-    """The most that testing a prompt can cost, with room for a few calls that are lost or spoiled."""
-    costs = [lab.models.task.worst_case(request) for request in lab.requests(prompt, lab.test)]
-    return sum(costs + costs[: len(costs) // 20 + 1], Spend())
+def _worst_cost(lab: Lab, prompt: Prompt, rows: Sequence[Row]) -> Spend:
+    """The most that labelling the rows can cost, with room for a few calls that are lost or spoiled."""
+    if not rows:
+        return Spend()
+    # A worst case grows in step with the bytes, so one row of the mean size prices them all.
+    sizes = [len("".join(column).encode()) for column in zip(*(row.inputs for row in rows), strict=True)]
+    mean = Row(0, tuple("x" * math.ceil(size / len(rows)) for size in sizes), "")
+    return lab.models.task.worst_case(lab.requests(prompt, [mean])[0]) * (len(rows) + len(rows) // 20 + 1)
+
+
+def _dearest(lab: Lab, more: Sequence[Prompt]) -> Prompt:
+    prompts = [*(node.prompt for node in lab.search.tree.nodes if not node.closed), *more]
+    longest = max(prompts, key=lambda prompt: len(lab.task.readable(prompt).encode()) + 99 * len(prompt.examples))
+    return longest.but(reasons_first=any(prompt.reasons_first for prompt in prompts))
 
 
 def test_reserve(lab: Lab, *more: Prompt) -> Spend:
     """Enough to test the seed and whichever prompt wins."""
-    prompts = [*(node.prompt for node in lab.search.tree.nodes if not node.closed), *more]
-    longest = max(prompts, key=lambda prompt: len(lab.task.readable(prompt).encode()) + 99 * len(prompt.examples))
-    dearest = longest.but(reasons_first=any(prompt.reasons_first for prompt in prompts))
-    return test_cost(lab, lab.task.seed) + test_cost(lab, dearest)
+    return _worst_cost(lab, lab.task.seed, lab.test) + _worst_cost(lab, _dearest(lab, more), lab.test)
+
+
+def wave_reserve(lab: Lab, *more: Prompt) -> Spend:
+    """What a wave must leave: the test, and enough to confirm its pick and show it, or the pick would be lost."""
+    confirming, shown = lab.validation()[1], lab.train[: ERROR_ROWS + EXPLAINED_ROWS]
+    unseen = [row for row in confirming if row.number not in lab.search.champion.answers]
+    rows = confirming + unseen + (shown * 2 if lab.plan.review != "never" else [])
+    return test_reserve(lab, *more) + _worst_cost(lab, _dearest(lab, more), rows)
 
 
 @dataclass(frozen=True)
@@ -53,10 +71,9 @@ def estimate(lab: Lab) -> Estimate:
     row_tokens = min(sum(len(row.text.encode()) for row in rows) // (3 * len(rows)), 250)
     label = lab.models.task.cost(seed_tokens + ADDED_TOKENS, lab.task.answer_tokens(lab.task.seed) // 4)
     write = lab.models.optimizer.cost(seed_tokens + 700 + 10 * row_tokens, 200 + 5 * plan.masks * plan.replacements)
-    raced, done, size, alive = 0, 0, plan.first_rows if plan.careful else picking, plan.width
-    while done < picking:
-        raced += alive * (min(size, picking) - done)
-        done, size, alive = size, size * 2, math.ceil(alive / 2)
+    raced, alive = 0, plan.width + plan.combines
+    for done, size in pairwise([0, *plan.race_steps(picking, len(lab.task.labels))]):
+        raced, alive = raced + alive * (size - done), math.ceil(alive / 2)
     shown = 0 if plan.review == "never" else 2 * (ERROR_ROWS + EXPLAINED_ROWS)
     return Estimate(
         wave=label * (raced + ERROR_ROWS) + write * (plan.width + 1),
@@ -73,6 +90,11 @@ def round_cost(lab: Lab, waves: int | None = None) -> Spend:
 
 def affords(lab: Lab, waves: int | None = None) -> bool:
     return round_cost(lab, waves).fits(lab.caller.ledger.left())
+
+
+def affords_another(lab: Lab) -> bool:
+    """Whether a whole round fits after this one's card."""
+    return (round_cost(lab) + estimate(lab).card).fits(lab.caller.ledger.left())
 
 
 def needs(lab: Lab, rounds: int) -> Spend:

@@ -4,19 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 
 from core.search.lab import Lab
-from core.search.plan import Move
+from core.search.plan import USUAL_GAIN, Move
 from core.search.state import BREVITY, Record
 from core.search.tree import Node
 
-# The gain expected of a move before the run has tried it.
-PRIOR: dict[Move, float] = {
-    "examples": 0.06,
-    "define": 0.05,
-    "feedback": 0.04,
-    "paraphrase": 0.015,
-    "shorten": 0.012,
-    "reason": 0.01,
-}
 _READS_NOTES = ("feedback", "define", "paraphrase", "shorten")
 
 
@@ -27,7 +18,7 @@ def choose_moves(lab: Lab, parents: Sequence[Node]) -> list[Move]:
 
     def worth(move: Move, parent: Node) -> float:
         record = records.get(move, Record())
-        prior = PRIOR[move] * (5 if move == "shorten" and lab.search.taste.brevity > BREVITY else 1)
+        prior = USUAL_GAIN[move] * (5 if move == "shorten" and lab.search.taste.brevity > BREVITY else 1)
         planned = Counter(m for m, p in zip(chosen, parents, strict=False) if p is parent)[move]
         tried = sum(child.move == move for child in lab.search.tree.children(parent))
         effort = 1 + (record.tries + record.cost / usual_cost) / 2 + chosen.count(move) / 2

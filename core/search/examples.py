@@ -2,7 +2,7 @@
 
 import random
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import zip_longest
 
 import numpy as np
@@ -11,40 +11,43 @@ from core.prompt import Example, Task
 from core.rows import Row
 from core.split import by_label
 from core.text import clip
-from core.vectors import Vectors, word_vectors
+from core.vectors import word_vectors
 
 FIRST_EXAMPLES = 30  # As many as fit of these, shared equally among the labels; at least one each, at most six.
-ADDED_EXAMPLES = 8
+ADDED_EXAMPLES = 20
 EXAMPLE_CHARACTERS = 700
 ALL_CHARACTERS = 7000
 
 
+def in_turns(groups: Iterable[Sequence[Row]]) -> list[Row]:
+    """Each group's first row, then each one's second, and so on."""
+    return [row for rank in zip_longest(*groups) for row in rank if row]
+
+
 def typical(task: Task, rows: Sequence[Row], turn: int, chance: random.Random) -> tuple[Example, ...]:
     """For each label, the rows that together best cover its other rows. Later turns choose from a random part."""
-    rows = _usable(task, rows)
-    vectors = dict(zip((row.number for row in rows), word_vectors([row.text for row in rows]), strict=True))
     each = min(max(FIRST_EXAMPLES // len(task.labels), 1), 6)
     picks = []
-    for group in sorted(by_label(rows).values(), key=len, reverse=True):
-        count = min(each, max(len(group) // 2, 1))  # The other half stays for errors and cards.
-        pool = chance.sample(group, max(len(group) // 2, 1)) if turn else group
-        covering = _covering(np.array([vectors[row.number] for row in pool]), [len(row.text) for row in pool], count)
-        picks.append([pool[index] for index in covering])
-    ranked = [row for rank in zip_longest(*picks) for row in rank if row]
-    return _mixed(_within_limit(map(_example, ranked)), chance)
+    for group in _groups(task, rows):
+        half = max(len(group) // 2, 1)  # The other half stays for errors and cards.
+        picks.append(_covering(chance.sample(group, half) if turn else group, [], min(each, half)))
+    return _mixed(_within_limit(map(_example, in_turns(picks))), chance)
 
 
-def with_errors(
-    task: Task, examples: Sequence[Example], groups: Sequence[Sequence[Row]], chance: random.Random
+def extended(
+    task: Task, examples: Sequence[Example], rows: Sequence[Row], errors: Sequence[Row], chance: random.Random
 ) -> tuple[Example, ...]:
-    """Add rows from the borders that the prompt gets wrong, from each confusion in turn."""
-    shuffled = [chance.sample(group, len(group)) for group in groups]
-    errors = _usable(task, [row for rank in zip_longest(*shuffled) for row in rank if row])
-    added: list[Example] = []
-    for row in errors:
-        if Counter(example.label for example in added)[row.label] < max(2, ADDED_EXAMPLES // len(task.labels)):
-            added.append(_example(row))
-    kept = [*examples, *_mixed(added[:ADDED_EXAMPLES], chance)]  # The old order keeps the server's cached prefix.
+    """More of each label: rows that the prompt got wrong, then those that its examples cover least."""
+    each, shown = min(max(ADDED_EXAMPLES // len(task.labels), 1), 3), {example.row for example in examples}
+    picks = []
+    for group in _groups(task, rows):
+        free = [row for row in group if row.number not in shown]
+        count = min(each, len(free) // 2)
+        wrong = [row for row in chance.sample(free, len(free)) if row in errors][:count]
+        taken = [row for row in group if row.number in shown] + wrong
+        picks.append(wrong + _covering([row for row in free if row not in wrong], taken, count - len(wrong)))
+    added = sorted(in_turns(picks), key=lambda row: row not in errors)[:ADDED_EXAMPLES]
+    kept = [*examples, *_mixed(list(map(_example, added)), chance)]  # The old order keeps the server's cached prefix.
     return tuple(reversed(_within_limit(reversed(kept))))
 
 
@@ -59,16 +62,22 @@ def halved(examples: Sequence[Example]) -> tuple[Example, ...]:
     return tuple(kept)
 
 
-def _covering(vectors: Vectors, lengths: Sequence[int], count: int) -> Iterator[int]:
+def _covering(rows: Sequence[Row], taken: Sequence[Row], count: int) -> list[Row]:
     """Greedy facility location, with a pull towards short rows: users pay for each example on every call."""
-    likeness = vectors @ vectors.T
+    if count < 1:
+        return []
+    vectors = word_vectors([row.text for row in (*rows, *taken)])
+    likeness = vectors @ vectors[: len(rows)].T
     np.fill_diagonal(likeness, 0.3)  # A row that covers only itself is not typical.
-    thrift = 1 / np.sqrt(np.maximum(np.asarray(lengths) / np.median(lengths), 1))
-    covered, free = np.zeros(len(vectors)), np.ones(len(vectors), dtype=bool)
-    for _ in range(min(count, len(vectors))):
-        best = int(np.argmax(np.where(free, np.maximum(likeness - covered, 0).sum(axis=1) * thrift, -1)))
-        covered, free[best] = np.maximum(covered, likeness[best]), False
-        yield best
+    lengths = np.array([len(row.text) + 1 for row in rows])
+    thrift = 1 / np.sqrt(np.maximum(lengths / np.median(lengths), 1))
+    covered, chosen = likeness[len(rows) :].max(axis=0, initial=0), []
+    for _ in range(min(count, len(rows))):
+        worth = np.maximum(likeness[: len(rows)] - covered, 0).sum(axis=1) * thrift
+        best = int(np.argmax(np.where(thrift > 0, worth, -1)))
+        covered, thrift[best] = np.maximum(covered, likeness[best]), 0
+        chosen.append(rows[best])
+    return chosen
 
 
 def _mixed(examples: Sequence[Example], chance: random.Random) -> tuple[Example, ...]:
@@ -80,9 +89,10 @@ def _mixed(examples: Sequence[Example], chance: random.Random) -> tuple[Example,
     return tuple(example for rank in reversed(ranks) for example in chance.sample(rank, len(rank)))
 
 
-def _usable(task: Task, rows: Sequence[Row]) -> list[Row]:
-    """A row that spells out a placeholder would be filled in by the code that ships the prompt."""
-    return [row for row in rows if not any(mark in row.text for mark in task.placeholders)]
+def _groups(task: Task, rows: Sequence[Row]) -> list[list[Row]]:
+    """By label, largest first. A row that spells out a placeholder would be filled in by the code that ships it."""
+    usable = [row for row in rows if not any(mark in row.text for mark in task.placeholders)]
+    return sorted(by_label(usable).values(), key=len, reverse=True)
 
 
 def _example(row: Row) -> Example:

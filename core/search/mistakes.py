@@ -15,9 +15,12 @@ def look_for_errors(lab: Lab, node: Node) -> None:
     """Label train rows until the node has enough errors to learn from, and more for each child that it has."""
     wanted = ENOUGH + 2 * len(lab.search.tree.children(node))
     rows = lab.unquoted(lab.train, node)[: lab.plan.validation_rows]
-    size = ERROR_ROWS
+    # A child shares most of its forebears' errors, so those rows come first, and the rows that they got right last.
+    known = {number: answer for step in lab.search.tree.path(node) for number, answer in step.answers.items()}
+    rows.sort(key=lambda row: (known.get(row.number) == row.label, row.number not in known))
+    size = ERROR_ROWS // 2
     while sum(map(len, confusions(lab, node))) < wanted and not node.has_answered(rows):
-        lab.answer([node], rows[:size])
+        lab.answer([node], [row for row in rows if row.number not in node.answers][:size])
         size *= 2
 
 

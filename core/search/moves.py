@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Callable
-from itertools import zip_longest
 from typing import Any, NamedTuple
 
 from pydantic import Field, create_model
@@ -84,15 +83,16 @@ def define(writer: Writer, turn: int) -> Draft | None:
     written = reply.model_dump(by_alias=True)["definitions"] if reply else {}
     new = {label: " ".join(text.split()) for label, text in written.items() if text.strip()}
     why = f"It sharpens the border between {', '.join(new)}." if errors else "It says what each label means."
-    sources = errors + [row for rank in zip_longest(*shown.values()) for row in rank if row]
+    sources = errors + examples.in_turns(shown.values())
     return Draft(parent.prompt.but(definitions=parent.prompt.definitions | new), why, sources) if new else None
 
 
 def choose_examples(writer: Writer, turn: int) -> Draft | None:
     lab, prompt = writer.lab, writer.parent.prompt
     if prompt.examples:
-        chosen = examples.with_errors(lab.task, prompt.examples, confusions(lab, writer.parent), _chance(writer))
-        why = "It adds examples of the kinds of row that the prompt got wrong."
+        errors = examples.in_turns(confusions(lab, writer.parent))
+        chosen = examples.extended(lab.task, prompt.examples, lab.train, errors, _chance(writer))
+        why = "It adds examples, above all of the kinds of row that the prompt got wrong."
     else:
         chosen = examples.typical(lab.task, lab.unquoted(lab.train, writer.parent), turn, _chance(writer))
         why = f"It shows the model {counted(len(chosen), 'typical example')} from your table."

@@ -9,6 +9,17 @@ Move = Literal["feedback", "define", "examples", "paraphrase", "shorten", "reaso
 Review = Literal["every-round", "when-close", "never"]
 Preset = Literal["protoprompt", "iprop"]
 
+# What a move is expected to add to its parent's score, before the run has any evidence.
+USUAL_GAIN: dict[str, float] = {
+    "combine": 0.08,
+    "examples": 0.06,
+    "define": 0.04,
+    "feedback": 0.03,
+    "paraphrase": 0.008,
+    "shorten": 0.008,
+    "reason": 0.005,
+}
+
 
 class Plan(Frozen):
     metric: Metric = "macro-f1"
@@ -27,8 +38,17 @@ class Plan(Frozen):
     first_rows: int = 16  # A race's first step.
     validation_rows: int = 240
     test_rows: int = 300
+    combines: bool = True  # Siblings that change different parts of a prompt are also tried as one.
     careful: bool = True  # Race, confirm before promoting, favour short prompts and stop early.
     rollouts: bool = False  # Each wave gives one node all its children and descends, as in PromptAgent.
+
+    def race_steps(self, rows: int, labels: int) -> list[int]:
+        """The growing prefixes that a race scores. The first has a row of each label where the rows allow."""
+        size, steps = max(self.first_rows, min(labels, rows // 2)), []
+        while self.careful and size * 1.25 <= rows:
+            steps.append(size)
+            size *= 2
+        return [*steps, rows]
 
 
 PRESETS: dict[Preset | None, Plan] = {
@@ -45,6 +65,7 @@ PRESETS: dict[Preset | None, Plan] = {
         temperature=1.0,
         validation_rows=1000,
         test_rows=1000,
+        combines=False,
         careful=False,
         rollouts=True,
     ),

@@ -2,36 +2,48 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 
+from core.errors import BudgetError
 from core.rows import Row
 from core.scores import fixes_and_breaks
 from core.search.lab import Lab
+from core.search.plan import USUAL_GAIN
 from core.search.tree import Node
 
 EVIDENCE = 1.0  # Standard errors by which a challenger must lead to be promoted without a vote.
 HOPELESS = 1.0  # Standard errors behind the leader at which a race drops a prompt.
+PRIOR_ROWS = 30  # Until a prompt finishes its race, what its move usually gains weighs as much as this many rows.
 CLEARLY_SHORTER = 0.3  # Doublings of cost.
+SPARE_STEP = 8
 
 
 def race(lab: Lab, runners: Sequence[Node], leader: Node) -> None:
     """Give each runner a reward: the leader's, plus the difference between the two on the same rows."""
-    rows = lab.validation(leader, *runners)[0]
-    size = max(lab.plan.first_rows, min(len(lab.task.labels), len(rows) // 2)) if lab.plan.careful else len(rows)
-    alive = list(runners)
-    while alive:
-        prefix = rows if size * 1.25 > len(rows) else rows[:size]
-        lab.answer([leader, *alive], prefix)
-        for node in alive:
-            node.reward = leader.reward + lab.score(node, prefix) - lab.score(leader, prefix)
-        if prefix is rows:
-            break
-        alive = sorted(alive, key=lab.merit, reverse=True)[: math.ceil(len(alive) / 2)]
-        alive = [node for node in alive if lead(leader, node, prefix) >= -HOPELESS]
-        size *= 2
+    rows, alive = lab.validation(leader, *runners)[0], list(runners)
+    first, *later = lab.plan.race_steps(len(rows), len(lab.task.labels))
+    alive = _heat(lab, alive, leader, rows[:first], final=not later)
+    with suppress(BudgetError):  # A race that is cut short keeps what it has learned.
+        for size in later:
+            alive = _heat(lab, alive, leader, rows[:size], final=size == len(rows))
     # A lucky start must not lift a dropped prompt above those that beat it.
-    ceiling = max(node.reward for node in [leader, *alive])
+    ceiling = max(node.reward for node in [leader, *runners] if node is leader or node.has_answered(rows))
     for node in runners:
         node.reward = min(max(node.reward, 0.0), ceiling, 1.0)
+
+
+def _heat(lab: Lab, runners: Sequence[Node], leader: Node, rows: Sequence[Row], *, final: bool) -> list[Node]:
+    """One step of a race. Gives the better half, less any that are hopeless."""
+    if not runners:
+        return []
+    lab.answer([leader, *runners], rows)
+    doubt = 0 if final else PRIOR_ROWS / (PRIOR_ROWS + len(rows))
+    for node in runners:
+        seen = leader.reward + lab.score(node, rows) - lab.score(leader, rows)
+        expected = lab.search.tree[node.parent or 0].reward + USUAL_GAIN.get(node.move, 0)
+        node.reward = seen + doubt * (expected - seen)
+    better = sorted(runners, key=lab.merit, reverse=True)[: math.ceil(len(runners) / 2)]
+    return [node for node in better if lead(leader, node, rows) >= -HOPELESS]
 
 
 def lead(before: Node, after: Node, rows: Sequence[Row]) -> float:
@@ -40,11 +52,12 @@ def lead(before: Node, after: Node, rows: Sequence[Row]) -> float:
     return (fixes - breaks) / math.sqrt(max(fixes + breaks, 1))
 
 
-def promotes(lab: Lab, champion: Node, challenger: Node) -> bool:
+def promotes(lab: Lab, champion: Node, challenger: Node, spare: Sequence[Row] = ()) -> bool:
     """Whether the challenger wins with no vote. It must also win on the rows that did not pick it."""
     if challenger.prompt.removes_from(champion.prompt):
         return False
     picking, confirming = lab.validation(champion, challenger)
+    confirming += spare
     rows = picking + confirming
     gain = lab.score(challenger, rows) - lab.score(champion, rows)
     if not lab.plan.careful:
@@ -56,3 +69,14 @@ def promotes(lab: Lab, champion: Node, challenger: Node) -> bool:
     if longer <= -CLEARLY_SHORTER:
         return gain >= 0 and confirmed >= 0
     return gain > lab.search.taste.brevity * longer and confirmed > 0 and lead(champion, challenger, rows) >= EVIDENCE
+
+
+def promotes_on_appeal(lab: Lab, champion: Node, challenger: Node) -> bool:
+    """A lead that few rows could not confirm is tried on the validation rows that the plan left unused."""
+    spare = lab.split.validation[lab.plan.validation_rows :][: lab.plan.validation_rows // 2]
+    heard: list[Row] = []
+    with suppress(BudgetError):
+        while len(heard) < len(spare):
+            lab.answer([champion, challenger], spare[: len(heard) + SPARE_STEP])
+            heard = spare[: len(heard) + SPARE_STEP]
+    return promotes(lab, champion, challenger, heard)

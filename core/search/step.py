@@ -3,11 +3,11 @@
 from core.errors import BudgetError
 from core.models.dialect import find_dialect
 from core.prompt import Task
-from core.search.budget import affords, test_reserve
+from core.search.budget import affords, affords_another, test_reserve, wave_reserve
 from core.search.card import Card, make_card
 from core.search.lab import Lab
 from core.search.plan import Plan
-from core.search.race import promotes
+from core.search.race import promotes, promotes_on_appeal
 from core.search.state import Search
 from core.search.steering import conclude
 from core.search.tree import Node, Tree
@@ -24,7 +24,7 @@ def new_search(task: Task, plan: Plan) -> Search:
 def step(lab: Lab) -> Card | None:
     """Do the stage that is due, up to the test. Gives a card when the search needs a vote."""
     search, phase = lab.search, lab.search.phase
-    lab.caller.held = test_reserve(lab)
+    lab.caller.held = wave_reserve(lab) if phase == "wave" else test_reserve(lab)
     try:
         return {"start": _start, "wave": _wave, "card": _card}[phase](lab)
     except BudgetError:
@@ -55,7 +55,9 @@ def _wave(lab: Lab) -> None:
     run_wave(lab)
     # A wave may have nothing to show for itself, and a round should have a challenger.
     due = lab.plan.waves + (lab.plan.careful and not lab.search.contenders())
-    if lab.search.wave >= due or not affords(lab, waves=1):
+    # What is too little for another round goes into this one.
+    lingers = lab.plan.careful and lab.search.wave < 3 * due and not affords_another(lab)
+    if (lab.search.wave >= due and not lingers) or not affords(lab, waves=1):
         lab.search.phase = "card"
 
 
@@ -70,6 +72,8 @@ def _card(lab: Lab) -> Card | None:
     champion.score, challenger.score = lab.score(champion, rows), lab.score(challenger, rows)
     search.challenger_id, search.promotes = challenger.id, promotes(lab, champion, challenger)
     gain = challenger.score - champion.score
+    if lab.plan.review == "never" and lab.plan.careful and gain > 0 and not search.promotes:
+        search.promotes = promotes_on_appeal(lab, champion, challenger)
     settled = gain <= -CLOSE or (gain >= CLOSE and search.promotes)
     if lab.plan.review == "never" or (lab.plan.review == "when-close" and settled and challenger.move != "edit"):
         conclude(lab, None)

@@ -16,7 +16,7 @@ from core.spend import Spend
 class Node(BaseModel):
     id: int = 0
     parent: int | None = None
-    move: Move | Literal["seed", "edit"]
+    move: Move | Literal["seed", "edit", "combine"]
     prompt: Prompt
     why: str = ""
     round: int = 0
@@ -69,6 +69,9 @@ class Tree(RootModel[list[Node]]):
         for child in self.children(node):
             yield from self.subtree(child)
 
+    def is_outdone(self, node: Node) -> bool:
+        return any(other.reward > node.reward and not other.closed for other in self.subtree(node))
+
     def back_up(self, node: Node) -> None:
         for step in self.path(node):
             step.value = (step.value * step.visits + node.reward) / (step.visits + 1)
@@ -89,7 +92,7 @@ class Tree(RootModel[list[Node]]):
         while reachable and len(chosen) < count:
             node = self[0]
             while ways := [child for child in self.children(node) if child.id in reachable]:
-                if node.id in open_ids and len(ways) + sum(n is node for n in chosen) < plan.children:
+                if node.id in open_ids and len(ways) < plan.children and not (plan.careful and self.is_outdone(node)):
                     break
                 node = max(ways, key=lambda child, parent=node: bound(child, parent))  # type: ignore[misc]
             chosen.append(node)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 
-from core.search.budget import test_reserve
+from core.search.budget import wave_reserve
 from core.search.checks import fault, names_unknown_label
 from core.search.choice import choose_moves
 from core.search.lab import Lab
@@ -15,6 +15,7 @@ from core.search.state import Record
 from core.search.tree import Node
 from core.search.writer import Writer
 
+ADDING = ("feedback", "define", "examples")
 LEAST_DEPTH = 2  # A rollout goes past this before it may stop.
 
 
@@ -31,6 +32,7 @@ def run_wave(lab: Lab) -> None:
         fit = draft is not None and _is_fit(lab, parent, draft, [child for child in children if child])
         children.append(_child(lab, parent, move, writer, draft) if draft and fit else None)
     born = [child for child in children if child]
+    born += _combined(lab, born) if lab.plan.combines else []
     best_before = max(node.reward for node in tree.nodes)
     admit(lab, born)
 
@@ -88,7 +90,7 @@ def _is_fit(lab: Lab, parent: Node, draft: Draft, siblings: Sequence[Node]) -> b
         or names_unknown_label(lab.task, parent.prompt, draft.prompt)
     ):
         return False
-    reserve = test_reserve(lab, draft.prompt, *(node.prompt for node in siblings))
+    reserve = wave_reserve(lab, draft.prompt, *(node.prompt for node in siblings))
     if affordable := reserve.fits(lab.caller.ledger.left()):
         lab.caller.held = reserve
     return affordable
@@ -105,6 +107,24 @@ def _child(lab: Lab, parent: Node, move: Move, writer: Writer, draft: Draft) -> 
         heard=max(writer.heard, parent.heard),
         heeded=writer.heeded or (parent.heeded if parent.round == lab.search.round else ""),
     )
+
+
+def _combined(lab: Lab, children: Sequence[Node]) -> list[Node]:
+    """Siblings' changes in one prompt. It needs no optimizer call, and gains too small to see apart add up."""
+    for parent in (lab.search.tree[child.parent or 0] for child in children):
+        prompt, parts = parent.prompt, []
+        for child in children:
+            changed = {name: part for name, part in child.prompt if part != getattr(parent.prompt, name)}
+            free = all(getattr(prompt, name) == getattr(parent.prompt, name) for name in changed)
+            if child.parent == parent.id and child.move in ADDING and free:
+                prompt, parts = prompt.but(**changed), [*parts, child]
+        why = " ".join(part.why for part in parts)
+        if len(parts) > 1 and _is_fit(lab, parent, Draft(prompt, why, []), children):
+            sources = sorted({number for part in parts for number in part.sources})
+            informed = max(parts, key=lambda part: (part.heard, len(part.heeded)))
+            update = {"move": "combine", "prompt": prompt, "why": why, "sources": sources}
+            return [informed.model_copy(update=update, deep=True)]
+    return []
 
 
 def _descend(lab: Lab, children: Sequence[Node], best_before: float) -> int | None:
