@@ -61,8 +61,11 @@ def write_all(folder: Path, files: Mapping[str, bytes]) -> dict[str, Path]:
         for path in folder.glob("*"):
             if path.name in earlier and _is_one_of(path, [earlier[path.name]]):
                 path.unlink()
-        paths = {name: write(unused(folder / name, [digests[name]]), content) for name, content in files.items()}
-        record.write_text("".join(f"{digests[name]}  {path.name}\n" for name, path in paths.items()))
+        paths = {name: unused(folder / name, [digest]) for name, digest in digests.items()}
+        ours = [name for name, path in paths.items() if not path.exists()]
+        for name in ours:
+            write(paths[name], files[name])
+        record.write_text("".join(f"{digests[name]}  {paths[name].name}\n" for name in ours))
     return paths
 
 
