@@ -15,14 +15,14 @@ from core.spend import Spend
 SIZES = (
     (240, 300, 4, 24),
     (160, 200, 4, 24),
-    (120, 140, 4, 18),
-    (90, 100, 4, 14),
+    (120, 140, 3, 18),
+    (90, 100, 3, 14),
     (60, 70, 3, 12),
-    (40, 50, 3, 12),
+    (48, 56, 2, 10),
+    (36, 40, 2, 8),
     (20, 20, 2, 6),
 )
 ADDED_TOKENS = 500  # About what moves add to a prompt.
-ERROR_ROWS = 16  # Train rows labelled at a time, in search of errors or of rows for a card.
 EXPLAINED_ROWS = 3
 
 
@@ -49,7 +49,7 @@ def test_reserve(lab: Lab, *more: Prompt) -> Spend:
 
 def wave_reserve(lab: Lab, *more: Prompt) -> Spend:
     """What a wave must leave: the test, and enough to confirm its pick and show it, or the pick would be lost."""
-    confirming, shown = lab.validation()[1], lab.train[: ERROR_ROWS + EXPLAINED_ROWS]
+    confirming, shown = lab.validation()[1], lab.train[: lab.plan.train_step + EXPLAINED_ROWS]
     unseen = [row for row in confirming if row.number not in lab.search.champion.answers]
     rows = confirming + unseen + (shown * 2 if lab.plan.review != "never" else [])
     return test_reserve(lab, *more) + _worst_cost(lab, _dearest(lab, more), rows)
@@ -74,46 +74,42 @@ def estimate(lab: Lab) -> Estimate:
     raced, alive = 0, plan.width + plan.combines
     for done, size in pairwise([0, *plan.race_steps(picking, len(lab.task.labels))]):
         raced, alive = raced + alive * (size - done), math.ceil(alive / 2)
-    shown = 0 if plan.review == "never" else 2 * (ERROR_ROWS + EXPLAINED_ROWS)
+    shown = 0 if plan.review == "never" else 2 * (plan.train_step + EXPLAINED_ROWS)
     return Estimate(
-        wave=label * (raced + ERROR_ROWS) + write * (plan.width + 1),
+        wave=label * (raced + plan.train_step) + write * (plan.width + 1),
         card=label * (confirming + shown),
         start=label * (picking + confirming + 1) + write,
     )
 
 
-def round_cost(lab: Lab, waves: int | None = None) -> Spend:
+def round_cost(lab: Lab, waves: int | None = None, cards: int = 1) -> Spend:
     """A round's waves, or those that are left of it, with its card and the test."""
     costs = estimate(lab)
-    return costs.wave * (waves or lab.plan.waves) + costs.card + test_reserve(lab)
+    return costs.wave * (waves or lab.plan.waves) + costs.card * cards + test_reserve(lab)
 
 
-def affords(lab: Lab, waves: int | None = None) -> bool:
-    return round_cost(lab, waves).fits(lab.caller.ledger.left())
+def affords(lab: Lab, waves: int = 1, cards: int = 1) -> bool:
+    return round_cost(lab, waves, cards).fits(lab.caller.ledger.left())
 
 
-def affords_another(lab: Lab) -> bool:
-    """Whether a whole round fits after this one's card."""
-    return (round_cost(lab) + estimate(lab).card).fits(lab.caller.ledger.left())
-
-
-def needs(lab: Lab, rounds: int) -> Spend:
+def needs(lab: Lab, rounds: int, waves: int) -> Spend:
     costs = estimate(lab)
     grown = lab.task.seed.but(instruction=lab.task.seed.instruction + "x" * 4 * ADDED_TOKENS)
-    return costs.start + (costs.wave * lab.plan.waves + costs.card) * rounds + test_reserve(lab, grown)
+    return costs.start + costs.wave * waves + costs.card * rounds + test_reserve(lab, grown)
 
 
 def fit(lab: Lab, budget: Spend) -> Lab:
     """The largest search that the budget pays for, or a refusal that names the amount needed."""
-    options, rounds = [lab], 1
+    options = [lab]
     if lab.plan.careful:
         names = ("validation_rows", "test_rows", "width", "first_rows")
-        plans = [lab.plan.model_copy(update=dict(zip(names, size, strict=True))) for size in SIZES]
-        options, rounds = [replace(lab, plan=plan) for plan in plans], 1 if lab.plan.review == "never" else 2
+        options = [replace(lab, plan=lab.plan.model_copy(update=dict(zip(names, s, strict=True)))) for s in SIZES]
+    # Depth gains more than rows do, so a size must leave room for two cards, or for one round with a wave more.
+    rounds, waves = (1, lab.plan.waves + 1) if lab.plan.review == "never" else (2, 2 * lab.plan.waves)
     for option in options:
-        if needs(option, rounds).fits(budget):
+        if needs(option, rounds, waves).fits(budget):
             return option
-    least = needs(options[-1], 1)
+    least = needs(options[-1], 1, lab.plan.waves)
     if not least.fits(budget):
         raise InputError(f"The budget is too small to try anything. This run needs at least {least.beyond(budget)}.")
     return options[-1]

@@ -3,14 +3,14 @@
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import zip_longest
 
 from core.errors import BudgetError
 from core.labels import without_thoughts
 from core.prompt import Frozen
 from core.rows import Row
 from core.scores import METRIC_NAMES, fixes_and_breaks, per_label
-from core.search.budget import ERROR_ROWS, EXPLAINED_ROWS
+from core.search.budget import EXPLAINED_ROWS
+from core.search.examples import in_turns
 from core.search.lab import Lab
 from core.search.tree import Node
 from core.text import clip, counted
@@ -134,21 +134,22 @@ def _shown(lab: Lab, champion: Node, challenger: Node, row: Row) -> CardRow:
 
 def _telling_rows(lab: Lab, champion: Node, challenger: Node) -> list[Row]:
     """Train rows that tell the two apart, in both directions and over different labels; then the others."""
-    pool = lab.unquoted(lab.train, champion, challenger)
-    # Rows that B was written from would flatter it.
-    pool.sort(key=lambda row: row.number in challenger.sources)
+    pair, step = (champion, challenger), lab.plan.train_step
+    pool = lab.unquoted(lab.train, *pair)
+    # Rows that B was written from would flatter it. Rows that either has answered cost less.
+    pool.sort(key=lambda r: (r.number in challenger.sources, sum(r.number not in n.answers for n in pair)))
     answered: list[Row] = []
     fixed: list[Row] = []
     broken: list[Row] = []
     with suppress(BudgetError):
-        for size in range(ERROR_ROWS, max(lab.plan.validation_rows // 2, ERROR_ROWS) + 1, ERROR_ROWS):
+        for size in range(step, max(lab.plan.validation_rows // 3, step) + 1, step):
             lab.answer([champion, challenger], pool[:size])
             answered = pool[:size]
             fixed = [r for r in answered if challenger.answers[r.number] == r.label != champion.answers[r.number]]
             broken = [r for r in answered if champion.answers[r.number] == r.label != challenger.answers[r.number]]
             if fixed and broken and len(fixed + broken) >= EXPLAINED_ROWS:
                 break
-    apart = [row for pair in zip_longest(_varied(fixed), _varied(broken)) for row in pair if row]
+    apart = in_turns([_varied(fixed), _varied(broken)])
     others = sorted((r for r in answered if r not in apart), key=lambda r: challenger.answers[r.number] == r.label)
     return apart + others
 

@@ -50,6 +50,8 @@ class Lab:
     def validation(self, *nodes: Node) -> tuple[list[Row], list[Row]]:
         """The rows that pick among these nodes, and the rows kept back to confirm the pick."""
         rows = self.split.for_round(self.search.round)[1][: self.plan.validation_rows]
+        if self.split.uses_folds:  # Train rows take their turn here, and the seed may quote some.
+            rows = self.unquoted(rows, self.search.tree[0])
         seen = {number for node in nodes for number in node.sources}
         picking: list[Row] = []
         confirming: list[Row] = []

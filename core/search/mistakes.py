@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from core.rows import Row
-from core.search.budget import ERROR_ROWS
 from core.search.lab import Lab
 from core.search.tree import Node
 
@@ -18,7 +17,7 @@ def look_for_errors(lab: Lab, node: Node) -> None:
     # A child shares most of its forebears' errors, so those rows come first, and the rows that they got right last.
     known = {number: answer for step in lab.search.tree.path(node) for number, answer in step.answers.items()}
     rows.sort(key=lambda row: (known.get(row.number) == row.label, row.number not in known))
-    size = ERROR_ROWS // 2
+    size = lab.plan.train_step
     while sum(map(len, confusions(lab, node))) < wanted and not node.has_answered(rows):
         lab.answer([node], [row for row in rows if row.number not in node.answers][:size])
         size *= 2

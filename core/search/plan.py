@@ -42,6 +42,11 @@ class Plan(Frozen):
     careful: bool = True  # Race, confirm before promoting, favour short prompts and stop early.
     rollouts: bool = False  # Each wave gives one node all its children and descends, as in PromptAgent.
 
+    @property
+    def train_step(self) -> int:
+        """Train rows labelled at a time, in search of errors or of rows for a card."""
+        return min(max(self.validation_rows // 6, 6), 16)
+
     def race_steps(self, rows: int, labels: int) -> list[int]:
         """The growing prefixes that a race scores. The first has a row of each label where the rows allow."""
         size, steps = max(self.first_rows, min(labels, rows // 2)), []

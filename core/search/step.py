@@ -3,7 +3,7 @@
 from core.errors import BudgetError
 from core.models.dialect import find_dialect
 from core.prompt import Task
-from core.search.budget import affords, affords_another, test_reserve, wave_reserve
+from core.search.budget import affords, test_reserve, wave_reserve
 from core.search.card import Card, make_card
 from core.search.lab import Lab
 from core.search.plan import Plan
@@ -53,12 +53,17 @@ def _start(lab: Lab) -> None:
 
 def _wave(lab: Lab) -> None:
     run_wave(lab)
-    # A wave may have nothing to show for itself, and a round should have a challenger.
-    due = lab.plan.waves + (lab.plan.careful and not lab.search.contenders())
-    # What is too little for another round goes into this one.
-    lingers = lab.plan.careful and lab.search.wave < 3 * due and not affords_another(lab)
-    if (lab.search.wave >= due and not lingers) or not affords(lab, waves=1):
+    if not (_wants_wave(lab) and affords(lab)):
         lab.search.phase = "card"
+
+
+def _wants_wave(lab: Lab) -> bool:
+    search, plan = lab.search, lab.plan
+    if search.wave < plan.waves or not plan.careful:
+        return search.wave < plan.waves
+    # A round should have a challenger, and what is too little for another round goes into this one.
+    another = affords(lab, waves=plan.waves if plan.review == "never" else 1, cards=2)
+    return search.wave < (plan.waves + (not search.contenders()) if another else 3 * plan.waves)
 
 
 def _card(lab: Lab) -> Card | None:

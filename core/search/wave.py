@@ -13,7 +13,7 @@ from core.search.plan import Move
 from core.search.race import race
 from core.search.state import Record
 from core.search.tree import Node
-from core.search.writer import Writer
+from core.search.writer import Writer, optimizer_dialect
 
 ADDING = ("feedback", "define", "examples")
 LEAST_DEPTH = 2  # A rollout goes past this before it may stop.
@@ -21,6 +21,7 @@ LEAST_DEPTH = 2  # A rollout goes past this before it may stop.
 
 def run_wave(lab: Lab) -> None:
     search, tree = lab.search, lab.search.tree
+    search.optimizer_dialect = optimizer_dialect(lab)  # Stored, and so free, unless the operator changed the model.
     parents = _select(lab)
     moves = choose_moves(lab, parents)
     tries = sum(record.tries for record in search.records.values())
@@ -112,7 +113,7 @@ def _child(lab: Lab, parent: Node, move: Move, writer: Writer, draft: Draft) -> 
 def _combined(lab: Lab, children: Sequence[Node]) -> list[Node]:
     """Siblings' changes in one prompt. It needs no optimizer call, and gains too small to see apart add up."""
     for parent in (lab.search.tree[child.parent or 0] for child in children):
-        prompt, parts = parent.prompt, []
+        prompt, parts = parent.prompt, list[Node]()
         for child in children:
             changed = {name: part for name, part in child.prompt if part != getattr(parent.prompt, name)}
             free = all(getattr(prompt, name) == getattr(parent.prompt, name) for name in changed)

@@ -10,7 +10,7 @@ from pydantic import BaseModel, ConfigDict, ValidationError, create_model
 
 from core.labels import json_objects, without_thoughts
 from core.models.dialect import Dialect, find_dialect
-from core.models.wire import RefusedError
+from core.models.faults import RefusedError
 from core.rows import Row
 from core.search.lab import Lab
 from core.search.tree import Node
