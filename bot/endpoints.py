@@ -33,7 +33,7 @@ def model_for(settings: Settings, role: Role, name: str | None = None) -> Model:
         role,
         name,
         url,
-        settings.prices.get(name) or _listed(name),
+        settings.prices.get(name) or _listed(name, url),
         lambda: _client(url, secret, timeout),
         url_setting=variable(url_setting),
         key_setting=variable(key_setting),

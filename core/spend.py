@@ -51,13 +51,14 @@ class Price:
         return ((input_tokens - read - written) * self.input + cached + output_tokens * self.output) / 1e6
 
 
-def listed_price(model: str) -> Price | None:
+def listed_price(model: str, url: str | None = None) -> Price | None:
+    """The price at that server if it is a known provider's, and else the price that the model's maker asks."""
     from genai_prices import Usage, calc_price
 
     try:
-        listed = calc_price(Usage(input_tokens=1), model).model_price
+        listed = calc_price(Usage(input_tokens=1), model, provider_api_url=url).model_price
     except LookupError:
-        return None
+        return listed_price(model) if url else None
     rates = [getattr(listed, f"{kind}_mtok", None) for kind in ("input", "output", "cache_read", "cache_write")]
     given, taken, read, written = (None if rate is None else float(getattr(rate, "base", rate)) for rate in rates)
     return Price(given, taken or 0.0, read, written) if given else None

@@ -6,11 +6,9 @@ from typing import Any
 import httpx2
 import openai
 
-from core.models.faults import PassingError, RefusedError, turned_down
+from core.models.faults import PassingError, turned_down
 from core.models.model import Model, Reply, Request, output_cap
 from core.spend import Spend
-
-__all__ = ["PassingError", "RefusedError", "send"]
 
 
 def send(model: Model, request: Request) -> tuple[Reply, Spend | None]:

@@ -23,7 +23,8 @@ def test_cached_tokens_have_their_own_rates():
 
 def test_listed_prices():
     assert listed_price("gpt-6-luna").of(1e6, 1e6) == pytest.approx(0.6)
-    assert listed_price("our-own-model") is None
+    assert listed_price("gpt-6-luna", "http://127.0.0.1/v1") == listed_price("gpt-6-luna")
+    assert listed_price("our-own-model", "http://127.0.0.1/v1") is None
 
 
 def test_wording():
