@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from bot.cli import commands, operate, reuse
+from bot.cli import commands, demo, operate, reuse
 from core.errors import JuryError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    demo.demo,
     commands.optimize,
     commands.resume,
     commands.inspect,

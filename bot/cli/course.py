@@ -12,7 +12,7 @@ from bot.cli.sitting import Sitting
 from bot.runs import controls, wording
 from bot.runs.advance import advance, is_due
 from core.errors import InputError, JuryError
-from core.search.budget import needs
+from core.search.budget import round_cost
 from core.spend import NO_LIMIT
 from storage.tables import Run
 
@@ -54,7 +54,8 @@ def _carry_on(here: Sitting, run_id: str) -> Run:
 
 def _work(here: Sitting, run: Run) -> None:
     here.warm_up(run)
-    likely = min(needs(here.jury.lab(run), run.progress.last_round).calls, run.account.cap.calls)
+    lab = here.jury.lab(run)
+    likely = 2 * len(lab.test) if run.progress.testing or run.finishing else round_cost(lab).calls
     with progress(here.jury, run.id, likely_calls=likely):
         advance(here.jury, run.id)
     if (now := here.find(run.id)).state == "searching" and not now.paused and now.progress.round > run.progress.round:

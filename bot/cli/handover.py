@@ -5,7 +5,7 @@ from pathlib import Path
 from bot import exports
 from bot.cli import disk
 from bot.cli.cards import abridged, titled
-from bot.cli.screen import facts, figures, plain, print_json
+from bot.cli.screen import Screen, facts, figures, plain, print_json
 from bot.cli.sitting import Sitting
 from bot.runs import wording
 from core.prompt import transcript
@@ -15,8 +15,8 @@ from storage.tables import Run
 LONGEST_SHOWN = 2500  # Characters. A longer prompt would push the scores off the screen.
 
 
-def show(here: Sitting, run: Run, out: Path | None) -> None:
-    result, screen = run.result, here.screen
+def show_result(screen: Screen, run: Run) -> None:
+    result = run.result
     assert result
     text = clip(abridged(result.text), LONGEST_SHOWN)
     screen.show(*titled("The chosen prompt" + ", whole in prompt.txt" * (text != result.text), plain(text)))
@@ -24,6 +24,11 @@ def show(here: Sitting, run: Run, out: Path | None) -> None:
     screen.show(figures(result.test.figures()))
     for note in result.notes:
         screen.show(note)
+
+
+def show(here: Sitting, run: Run, out: Path | None) -> None:
+    screen = here.screen
+    show_result(screen, run)
     folder = out or Path(f"promptjury-{run.id}")
     paths = disk.write_all(folder, exports.files(here.jury, run))
     names = ", ".join(path.name for path in paths.values())

@@ -18,7 +18,7 @@ NEARLY = 0.98  # The number of calls is an estimate, so the bar never claims to 
 
 @contextmanager
 def progress(jury: Jury, run_id: str, doing: str = "", likely_calls: int | None = None) -> Iterator[None]:
-    """Follows the run itself against its `likely_calls`, or counts the replies to what it is `doing` aside."""
+    """Counts replies against `likely_calls`, beside the run's state and spend or what it is `doing` aside."""
     console = Console(stderr=True)
     text, spend = (TextColumn(field, markup=False) for field in ("{task.description}", "{task.fields[spend]}"))
     columns = (SpinnerColumn(), text, BarColumn(bar_width=16), spend, TimeElapsedColumn())
@@ -34,8 +34,8 @@ def progress(jury: Jury, run_id: str, doing: str = "", likely_calls: int | None 
         state, spend = doing, counted(calls, "call")
         if not doing:
             run = jury.runs.get(run_id)
-            state, calls = wording.state_text(run), run.account.spent.calls
-            spend = counted(calls, "call") + (f", {dollars(usd)}" if (usd := run.account.spent.usd) else "")
+            state, spent = wording.state_text(run), run.account.spent
+            spend = counted(spent.calls, "call") + (f", {dollars(spent.usd)}" if spent.usd else "")
         bar.update(task, description=state, spend=spend, completed=min(calls, NEARLY * (likely_calls or 0)))
         if bar.disable:
             console.out(f"{state} ({spend})", highlight=False)
