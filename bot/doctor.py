@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
 from importlib.util import find_spec
-from pathlib import Path
 from typing import Literal, NamedTuple
 
 from slack_sdk import WebClient
@@ -63,7 +62,7 @@ def _database(settings: Settings) -> str:
         workers = counted(sum(map(is_alive, Agenda(database).heartbeats())), "worker")
     if not database.is_sqlite:
         return f"PostgreSQL, {database.url.database} on {database.url.host or 'this machine'}. {workers} running."
-    path = Path(str(database.url.database)).resolve()
+    path = str(database.url.database)
     if (room := shutil.disk_usage(path).free) < LEAST_ROOM:
         raise StorageError(f"The disk of {path} has only {room // 10**6} MB left. Free some, or delete old runs.")
     return f"SQLite, at {path}. {workers} running."

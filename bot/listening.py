@@ -2,8 +2,9 @@
 
 import json
 import logging
+import socket
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from threading import Thread
 from typing import Any
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
@@ -30,9 +31,16 @@ def over_socket(app: App, token: str) -> Iterator[Callable[[], bool]]:
         handler.connect()
         yield handler.client.is_connected
     finally:
-        handler.client.auto_reconnect_enabled = False
-        handler.disconnect()
-        Thread(target=handler.close, daemon=True).start()  # Its threads take seconds to notice.
+        _hang_up(handler.client)
+
+
+def _hang_up(client: Any) -> None:
+    """`close` alone waits seconds for a read to time out, and Slack would send clicks here meanwhile."""
+    client.auto_reconnect_enabled, client.current_session_state.terminated = False, True
+    if connection := client.current_session and client.current_session.sock:
+        with suppress(OSError):
+            connection.shutdown(socket.SHUT_RDWR)
+    Thread(target=client.close, daemon=True).start()
 
 
 @contextmanager

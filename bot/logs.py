@@ -70,6 +70,8 @@ class Unrepeated(logging.Filter):
         self._lock = threading.Lock()
 
     def filter(self, record: logging.LogRecord) -> bool:
+        if record.name == "slack_bolt.App" and "`token` will be unused" in str(record.msg):
+            return False  # Bolt says this at each start, as it sees SLACK_BOT_TOKEN beside the client that we give it.
         if record.levelno < logging.WARNING:
             return True
         key = _message(record), _named(record.exc_info[1]) if record.exc_info and record.exc_info[1] else ""

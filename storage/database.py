@@ -16,6 +16,7 @@ from core.errors import InputError, StorageError
 from storage.tables import Base, Run
 
 MIGRATIONS = Path(__file__).parent / "migrations"
+_MIGRATING = Lock()  # Alembic keeps its connection in a global.
 _NOTICE_OUTAGES = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
 
 
@@ -93,7 +94,7 @@ class Database:
         from alembic.config import Config
         from alembic.util import CommandError
 
-        with self.transaction() as connection:
+        with _MIGRATING, self.transaction() as connection:
             if not self.is_sqlite:
                 connection.execute(text("SELECT pg_advisory_xact_lock(7341)"))  # Workers may start together.
             config = Config(attributes={"connection": connection})
@@ -111,7 +112,7 @@ def _read_url(text: str) -> URL:
         if backend in ("postgres", "postgresql"):
             return url.set(drivername="postgresql+psycopg")
         if backend == "sqlite" and url.database not in (None, "", ":memory:"):
-            return url.set(drivername="sqlite")
+            return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser().resolve()))
     raise InputError(
         "A database's address, as in PROMPTJURY_DATABASE_URL, is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
     )

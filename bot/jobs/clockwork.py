@@ -27,7 +27,7 @@ def working(jury: Jury, publish: Callable[[], None] | None = None) -> Iterator[W
         (BEAT_SECONDS, worker.beat),
         (0.5, worker.sweep),
         (1, lambda: keep_time(jury, time.time())),
-        (5, jury.agenda.refresh_searching),
+        (30, jury.agenda.refresh_searching),  # All runs share Slack's 50 edits a minute.
         (600, lambda: tidy(jury, time.time())),
         (600, lambda: worker.forget(time.time() - DAY)),
         *([(0.5, publish)] if publish else []),
