@@ -1,6 +1,7 @@
 """The real Slack app and the real search, against the Slack stand-in."""
 
-from collections.abc import Callable, Iterator
+import time
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from importlib.resources import files
 from pathlib import Path
@@ -16,7 +17,6 @@ from core.errors import JuryError
 from storage.tables import Run
 
 EXAMPLE = "tickets.csv"
-FOREVER = float("inf")
 
 
 @contextmanager
@@ -37,23 +37,25 @@ def demonstration(port: int = 0) -> Iterator[tuple[StandIn, Jury]]:
             yield slack, jury
 
 
-def run_example(slack: StandIn, jury: Jury, watch: Callable[[Run], None]) -> Run:
-    """Do what a person would, with no reviewer, and wait until the thread has the result's files."""
+def start_example(slack: StandIn, jury: Jury) -> Run:
+    """Do what a person would, and ask for no votes."""
     slack.command("/optimize")
     slack.wait(slack.modal)
     slack.submit(file=slack.add_file(EXAMPLE, _example(EXAMPLE)), seed=_seed(), review="never")
-    preview = slack.wait(lambda: view if (view := slack.modal()) and "submit" in view else None, FOREVER)
+    preview = slack.wait(lambda: view if (view := slack.modal()) and "submit" in view else None)
     if preview["callback_id"] != "preview":
         raise JuryError(text_of({"blocks": preview["blocks"][:1]}))
     slack.submit()
-    [run] = slack.wait(jury.runs.newest)
+    return slack.wait(jury.runs.newest)[0]
+
+
+def wait_for_result(slack: StandIn, jury: Jury, run_id: str) -> Run:
+    """Until the thread has the result's files."""
     while not any(upload.name == "prompt.txt" for upload in slack.uploads):
-        watch(run := jury.runs.get(run.id))
-        if run.paused:
-            raise JuryError(run.paused)
-        with slack.lock:
-            slack.lock.wait(0.5)
-    return jury.runs.get(run.id)
+        if paused := jury.runs.get(run_id).paused:
+            raise JuryError(paused)
+        time.sleep(0.5)
+    return jury.runs.get(run_id)
 
 
 def _stand_in(port: int) -> StandIn:

@@ -18,7 +18,7 @@ def show(file: Path, seed: str, inputs: list[str], label: str | None, json: bool
     if json:
         print_json(_summary(table))
         return
-    from bot.runs.wording import table_facts
+    from bot.runs.overview import table_facts
 
     screen = Screen()
     screen.show(facts(lines or table_facts(table)))

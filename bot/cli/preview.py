@@ -4,7 +4,7 @@ from bot.cli.editor import edit
 from bot.cli.screen import facts, plain
 from bot.cli.sitting import PERSON, WORKSPACE, Sitting
 from bot.endpoints import warm_up
-from bot.runs import intake, wording
+from bot.runs import intake, overview, wording
 from bot.runs.intake import Proposal
 from bot.runs.jury import new_id
 from core.errors import InputError
@@ -50,7 +50,7 @@ def _check_meanings(proposal: Proposal) -> None:
 
 def _ask_meanings(here: Sitting, proposal: Proposal) -> dict[str, str]:
     table, screen = proposal.table, here.screen
-    if proposal.order.meanings or not proposal.lab.task.bare or not wording.has_numeric_labels(table):
+    if proposal.order.meanings or not proposal.lab.task.bare or not overview.has_numeric_labels(table):
         return {}
     screen.show("The labels are numbers, which tell the model nothing. It helps to say what each means.")
     if not screen.asks or len(table.label_counts) > MOST_MEANINGS:

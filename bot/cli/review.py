@@ -12,7 +12,7 @@ from bot.cli.audit import audit
 from bot.cli.editor import edit
 from bot.cli.screen import figures
 from bot.cli.sitting import PERSON, Sitting
-from bot.runs import controls, voting, wording
+from bot.runs import controls, overview, voting
 from core.errors import InputError
 from core.search.steering import Choice
 from storage.tables import Poll, Run
@@ -103,7 +103,7 @@ class Review:
         self._ask("edit", Details(text=self.drafts[side.node], node=side.node))
 
     def _try(self, words: str) -> None:
-        first, *others = map(wording.column_name, self.run.setup.task.columns)
+        first, *others = map(overview.column_name, self.run.setup.task.columns)
         inputs = [words or self.here.screen.ask_text(f"Type the {first}:")]
         inputs += [self.here.screen.ask_text(f"Type the {name}:") for name in others]
         if not any(inputs):

@@ -15,6 +15,7 @@ from core.text import clip, counted
 from storage.tables import Ask, Run
 from storage.values import AskKind, Details, Outcome
 
+TERMINAL = "terminal"  # The asker, where it is not someone in Slack.
 ON_THE_RESULT = ("apply", "retest", "other model")
 
 

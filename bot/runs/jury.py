@@ -2,10 +2,11 @@
 
 import secrets
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from threading import Event
 
 from bot.endpoints import is_embedded, is_priced, models_for
+from bot.jobs.turns import TakingTurns
 from bot.settings import Settings
 from core.models.caller import Caller
 from core.search.lab import Lab, Models
@@ -32,7 +33,8 @@ class Jury:
         self.worker = new_id()
         self.on_reply: Callable[[], None] = lambda: None
         in_flight = EMBEDDED_IN_FLIGHT if is_embedded(models_for(settings)) else settings.calls_in_flight
-        self.calls = ThreadPoolExecutor(in_flight, thread_name_prefix="call")
+        self.calls = TakingTurns(in_flight, "call")
+        self.closing = Event()
 
     def budget(self, models: Models, usd: float | None = None, calls: int | None = None) -> Spend:
         """Where a price is unknown, dollars cannot cap the spend, so tokens do."""
@@ -42,7 +44,7 @@ class Jury:
     def caller(self, models: Models, workspace: str, account: str, run_id: str, holder: str = "") -> Caller:
         day_cap = Spend(NO_LIMIT, NO_LIMIT if is_priced(models) else self.settings.day_tokens, self.settings.day_usd)
         ledger = StoredLedger(self.database, account, run_id, holder, day_cap)
-        return Caller(ledger, self.calls, workspace, on_reply=self.on_reply)
+        return Caller(ledger, self.calls, workspace, on_reply=self.on_reply, closing=self.closing)
 
     def lab(self, run: Run, holder: str = "") -> Lab:
         models = models_for(self.settings, run.setup.task_model)
@@ -58,6 +60,7 @@ class Jury:
 
     def close(self) -> None:
         """Stop spending, and wait for the replies that are already paid for."""
+        self.closing.set()
         try:
             self.agenda.stop_spending(self.worker)
         finally:

@@ -1,47 +1,15 @@
-"""What both faces say about a table, a proposal and a run. All of it is plain text."""
-
-import re
-from collections import defaultdict
-from collections.abc import Iterable
+"""What both faces say about a proposal and a run. All of it is plain text."""
 
 from bot.endpoints import is_priced
 from bot.runs.intake import Proposal
+from bot.runs.overview import Fact, table_facts
 from core.scores import METRIC_NAMES
 from core.search.budget import needs
 from core.spend import NO_LIMIT, Spend
-from core.tables import Table
-from core.text import clip, counted, dollars
+from core.text import counted, dollars
 from storage.tables import Run
 
-Fact = tuple[str, str]
 FEW_TEST_ROWS = 50
-
-
-def column_name(column: str | int) -> str:
-    return column if isinstance(column, str) else f"column {column}"
-
-
-def has_numeric_labels(table: Table) -> bool:
-    return all(re.fullmatch(r"-?[\d.]+", label) for label in table.label_counts)
-
-
-def table_facts(table: Table) -> list[Fact]:
-    counts = [f"{clip(label, 40)} {count:,}" for label, count in table.label_counts.items()]
-    rows = counted(table.usable_rows, "usable row")
-    if len(table.rows) < table.usable_rows:
-        rows += f", {len(table.rows):,} once equal inputs are merged"
-    facts = [
-        ("Input", ", ".join(map(column_name, table.input_columns))),
-        ("Label", column_name(table.label_column)),
-        ("Rows", f"{rows}. {table.note}" if table.note else rows),
-        (counted(len(counts), "label"), _some(counts, 15)),
-        *((f"Row {row.number}", f"{clip(' '.join(row.text.split()), 140)} → {row.label}") for row in table.rows[:3]),
-    ]
-    reasons = defaultdict(list)
-    for number, reason in table.left_out:
-        reasons[reason].append(str(number))
-    lines = [f"{reason}: row{'s' * (len(numbers) > 1)} {_some(numbers, 12)}" for reason, numbers in reasons.items()]
-    return [*facts, ("Left out", _some(lines, 8, "\n") or "none")]
 
 
 def proposal_facts(proposal: Proposal) -> list[Fact]:
@@ -60,7 +28,7 @@ def proposal_facts(proposal: Proposal) -> list[Fact]:
     cost = f"At most {cap_text(budget, priced)}."
     if not priced:
         cost += " The models' prices are unknown."
-    elif likely := min(needs(lab, lab.plan.rounds).usd, budget.usd):
+    elif likely := min(needs(lab, lab.plan.rounds, lab.plan.rounds * lab.plan.waves).usd, budget.usd):
         cost += f" All {counted(lab.plan.rounds, 'round')} should take under {dollars(likely)}."
     return [
         *table_facts(proposal.table),
@@ -102,8 +70,3 @@ def run_facts(run: Run) -> list[Fact]:
     if run.result and run.state == "finished":
         facts.append((f"Test {metric}", f"{run.result.test.final.score:.2f} (seed {run.result.test.seed.score:.2f})"))
     return [*facts, ("Spent", f"{spent_text(run.account.spent, priced)} (budget: {cap_text(run.account.cap, priced)})")]
-
-
-def _some(items: Iterable[str], most: int, joint: str = ", ") -> str:
-    listed = list(items)
-    return joint.join(listed[:most]) + (f"{joint}and {len(listed) - most:,} more" if len(listed) > most else "")

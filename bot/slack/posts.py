@@ -7,6 +7,7 @@ from functools import cache, partial
 
 from bot import exports
 from bot.endpoints import offered_models
+from bot.runs.asks import TERMINAL
 from bot.runs.controls import BY_REQUEST
 from bot.runs.jury import Jury
 from bot.slack.blocks import Block
@@ -54,8 +55,11 @@ def posts(jury: Jury, run: Run, uploaded: Callable[[str], str | None]) -> Iterat
 
 def _of_card(run: Run, poll: Poll) -> Iterator[Message | Files]:
     card, blocks = poll.card, card_message(run, poll)
-    yield Message(card_key(poll.round), card.title, blocks, partial(short_card_message, run, poll), poll.reminded)
-    if not shows_whole_prompts(blocks, card):
+    attached = not shows_whole_prompts(blocks, card)
+    yield Message(
+        card_key(poll.round), card.title, blocks, partial(short_card_message, run, poll, attached), poll.reminded
+    )
+    if attached:
         whole = {f"round-{poll.round}-{name}.txt": side.text.encode() for name, side in (("A", card.a), ("B", card.b))}
         yield Files(f"prompts:{poll.round}", f"Both prompts of round {poll.round}, in full.", whole.copy)
     if poll.reminded and poll.closed_at is None:
@@ -64,7 +68,7 @@ def _of_card(run: Run, poll: Poll) -> Iterator[Message | Files]:
 
 
 def _of_ask(jury: Jury, run: Run, ask: Ask) -> Iterator[Message | Files]:
-    if outcome := ask.outcome:
+    if (outcome := ask.outcome) and ask.asker != TERMINAL:
         yield Message(f"ask:{ask.id}", f"<@{ask.asker}> Here is your answer.", outcome_message(run, ask, outcome))
         if name := outcome.file_name:
             yield Files(f"file:{ask.id}", "The labelled file.", lambda: {name: jury.runs.file(ask.id)})

@@ -4,6 +4,7 @@ from datetime import UTC, datetime
 
 from bot.runs import voting
 from bot.slack.blocks import (
+    ROOMS,
     Block,
     actions,
     bold,
@@ -32,11 +33,11 @@ def card_message(run: Run, poll: Poll) -> list[Block]:
     return fitted(lambda room: _draw(run, poll, changes, room))
 
 
-def short_card_message(run: Run, poll: Poll) -> list[Block]:
+def short_card_message(run: Run, poll: Poll, attached: bool) -> list[Block]:
     """For when Slack refuses the full card. It has no table, in case that was the cause."""
     card = poll.card
     scores = f"Validation {card.metric}: A {card.a.score:.2f}, B {card.b.score:.2f}. {card.summary()}"
-    prompts = _prompts(card, diff(card.a.text, card.b.text), 200)
+    prompts = _prompts(card, diff(card.a.text, card.b.text), ROOMS[-2] if attached else ROOMS[0])
     return [header(card.title), paragraph(scores), prompts, *_voting(run, poll)]
 
 

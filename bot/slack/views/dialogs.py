@@ -3,8 +3,9 @@
 import re
 from collections.abc import Sequence
 
+from bot.runs.overview import column_name
 from bot.runs.voting import REASONS
-from bot.runs.wording import cap_text, column_name, spent_text
+from bot.runs.wording import cap_text, spent_text
 from bot.slack.blocks import Block, actions, button, note, paragraph, size
 from bot.slack.inputs import field, file_box, modal, notice, number_box, select, several, text_box
 from bot.slack.views.card import shown_row

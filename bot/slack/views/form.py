@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 
 from bot.endpoints import is_priced, models_for, offered_models
 from bot.runs.intake import Proposal
-from bot.runs.wording import column_name, has_numeric_labels, proposal_facts
+from bot.runs.overview import column_name, has_numeric_labels
+from bot.runs.wording import proposal_facts
 from bot.settings import Settings
 from bot.slack.blocks import Block, actions, bold, button, facts, note, paragraph
 from bot.slack.inputs import field, file_box, modal, notice, number_box, people, select, several, text_box
