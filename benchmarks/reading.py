@@ -1,7 +1,7 @@
-"""Time and peak memory of reading tables and of refusing them. Run with `python benchmarks/reading.py`.
+"""Time and peak memory from a file to its preview or its refusal. Run with `python -m benchmarks.reading`.
 
-Each file is read in a fresh process under a 1 GB cap on memory (Linux). "Stall" is the longest that another thread,
-such as the one that answers Slack, had to wait meanwhile.
+Each file is read in a fresh process that has started as the app does, under a 1 GB cap on memory (Linux). "Stall" is
+the longest that another thread, such as the one that answers Slack, had to wait meanwhile.
 """
 
 import csv
@@ -18,8 +18,12 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from bot.runs import intake, wording
+from bot.runs.jury import Jury, new_id
+from bot.settings import load_settings
 from core.errors import InputError
-from core.tables import MAX_BYTES, MAX_ROWS, check_size, read_table
+from core.tables import MAX_BYTES, MAX_ROWS, check_size
+from storage.values import Order
 
 WORDS = ["my", "card", "parcel", "was", "never", "charged", "twice,", "please", "refund", "the", "café", "order"]
 HEADER = ("id", "text", "label")
@@ -61,6 +65,7 @@ CASES: dict[str, Callable[[Path], object]] = {
     **{f"CSV, {count:,} rows": partial(save_csv, count=count) for count in (10_000, 100_000, MAX_ROWS)},
     **{f"JSONL, {count:,} rows": partial(save_jsonl, count=count) for count in (10_000, 100_000, MAX_ROWS)},
     **{f"xlsx, {count:,} rows": partial(save_xlsx, count=count) for count in (10_000, 100_000)},
+    "CSV, 100,000 rows, 500 labels": partial(save_csv, count=100_000, labels=500),
     "over 50 MB": lambda path: path.write_bytes(bytes(MAX_BYTES + 1)),
     "1.5 GB once unpacked": save_bomb,
     "13 million rows": lambda path: path.write_bytes(b"a,b\n" * (MAX_BYTES // 4)),
@@ -68,20 +73,24 @@ CASES: dict[str, Callable[[Path], object]] = {
 }
 
 
-def read(path: Path) -> str:
+def preview(jury: Jury, path: Path) -> str:
     try:
         check_size(path.stat().st_size)
-        return f"{read_table(path.read_bytes(), path.name).usable_rows:,} rows"
+        order = Order(seed="Which topic is this about?")
+        proposal = intake.propose(jury, new_id(), "workspace", order, path.name, path.read_bytes())
+        return dict(wording.proposal_facts(proposal))["Rows"]
     except InputError:
         return "refused"
 
 
 def measure(path: Path) -> str:
-    resource.setrlimit(resource.RLIMIT_AS, (2**30, 2**30))
+    resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
+    database = f"sqlite:///{path.parent / new_id()}.db"
+    jury = Jury(load_settings(_env_file=None, database_url=database, openai_api_key="never used"))
     start = tick = time.perf_counter()
     cpu, stall = time.process_time(), 0.0
     with ThreadPoolExecutor() as pool:
-        outcome = pool.submit(read, path)
+        outcome = pool.submit(preview, jury, path)
         while not outcome.done():
             time.sleep(0.01)
             stall, tick = max(stall, time.perf_counter() - tick - 0.01), time.perf_counter()
@@ -96,7 +105,7 @@ def main() -> None:
         path = Path(folder, "table")
         for name, save in CASES.items():
             save(path)
-            figures = subprocess.check_output([sys.executable, __file__, path], text=True).strip()
+            figures = subprocess.check_output([sys.executable, "-m", "benchmarks.reading", path], text=True).strip()
             print(f"| {name} | {path.stat().st_size / 2**20:.1f} | {figures} |", flush=True)
 
 

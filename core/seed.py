@@ -14,7 +14,8 @@ MAX_CHARACTERS = 100_000
 BARE_CHARACTERS = 300  # A longer seed holds its owner's rules, which no move may rewrite.
 _ROLES = ("system", "developer", "user", "assistant")
 _HEADING = re.compile(rf"(?:\A|\n\n)\[({'|'.join(_ROLES)})\]\n")
-_KEY = re.compile(r"""["'`]([\w -]+)["'`](\s*:)?""")
+_MESSAGE_LIST = re.compile(r"""\s*(?:\{.*["']messages["']\s*:\s*)?\[\s*\{\s*["'](?:role|content)["']""", re.S)
+_KEY = re.compile(r"""["'`“]([\w -]+)["'`”](\s*:)?""")
 _JSON = re.compile(r"""(?<!\bno )(?<!\bnot )(?<!not use )(?<!n't use )(?<!without )json|\{\s*"[\w -]+"\s*:""", re.I)
 _ENUM = re.compile(r"""\{\s*(?:"\w+"\s*:\s*"[^"]*"\s*,\s*)*"enum"\s*:\s*\[([^\]]*)\]""")
 
@@ -76,15 +77,26 @@ def _messages(seed: str) -> list[Message]:
     if _HEADING.match(seed):
         pieces = _HEADING.split(seed)[1:]
         return [{"role": role, "content": content} for role, content in zip(pieces[::2], pieces[1::2], strict=True)]
-    try:
-        parsed = json.loads(seed)
-    except (ValueError, RecursionError):
-        parsed = None
+    parsed = _parsed(seed)
     listed = parsed.get("messages") if isinstance(parsed, dict) else parsed
     if not (isinstance(listed, list) and listed):
         return [{"role": "user", "content": seed}]
     system = parsed.get("system") if isinstance(parsed, dict) else None
     return [_message(item) for item in ([{"role": "system", "content": system}] if system else []) + listed]
+
+
+def _parsed(seed: str) -> Any:
+    """None for plain text. A message list with a slip in it is refused, or it would be sent as one message."""
+    text = re.sub(r"\A(?:\s*(?:```|//).*\n)+|\n```\s*\Z", "", seed)
+    try:
+        return json.loads(text, strict=False)
+    except (ValueError, RecursionError) as error:
+        if _MESSAGE_LIST.match(text):
+            raise InputError(
+                f"The prompt looks like a list of messages, but is not valid JSON ({error}). Correct it, "
+                "with double quotes and no comma before a closing bracket."
+            ) from None
+        return None
 
 
 def _message(item: Any) -> Message:

@@ -1,14 +1,14 @@
 """One request over the wire, and its reply and cost."""
 
 import json
-from typing import Any
-
-import httpx2
-import openai
+from typing import TYPE_CHECKING, Any
 
 from core.models.faults import PassingError, turned_down
 from core.models.model import Model, Reply, Request, output_cap
 from core.spend import Spend
+
+if TYPE_CHECKING:
+    import httpx2
 
 
 def send(model: Model, request: Request) -> tuple[Reply, Spend | None]:
@@ -27,7 +27,10 @@ def send(model: Model, request: Request) -> tuple[Reply, Spend | None]:
         raise PassingError("it answers with no completion") from None
 
 
-def _post(model: Model, request: Request) -> httpx2.Response:
+def _post(model: Model, request: Request) -> "httpx2.Response":
+    import httpx2
+    import openai  # Here, as it takes longer to import than a preview takes to make.
+
     path = "/embeddings" if model.role == "embedding" else "/chat/completions"
     try:
         # `post` sends the body as it is; `create` would spend milliseconds checking each message's type.

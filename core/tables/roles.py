@@ -74,8 +74,9 @@ def guess_inputs(profiles: Sequence[Profile], label: Profile | None, placeholder
         raise InputError(
             f"No column holds text to label: the file has {listing(profiles)}. Add one, or choose the input column."
         )
-    if len(texts) > 1 and all(p.hint is not Hint.INPUT and p.words < 3 for p in texts):
-        raise unclear("input", texts, profiles)
+    emptied = [p for p in profiles if p.hint is Hint.INPUT and not p.values]
+    if len(texts + emptied) > 1 and all(p.hint is not Hint.INPUT and p.words < 3 for p in texts):
+        raise unclear("input", emptied + texts, profiles)
     return texts
 
 

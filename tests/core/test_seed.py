@@ -88,6 +88,7 @@ def test_several_input_columns(seed, columns, text):
     "seed",
     [
         json.dumps(CHAT),
+        f"```json\n// Ours.\n{json.dumps(CHAT)}\n```\n",
         "\ufeff" + json.dumps({"model": "m", "messages": CHAT}, indent=2),
         json.dumps({"system": CHAT[0]["content"], "messages": CHAT[1:]}),
         json.dumps([{**turn, "content": [{"type": "text", "text": turn["content"]}]} for turn in CHAT]),
@@ -139,6 +140,8 @@ def test_numeric_labels_come_with_their_meanings():
         ("x" * 100_001, "limit is 100,000"),
         ('[{"role": "tool", "content": "x"}]', "list of messages"),
         ('[{"role": "user", "content": null}]', "list of messages"),
+        (str(CHAT), "not valid JSON"),
+        (json.dumps({"messages": CHAT}).replace("}]", "},]"), "not valid JSON"),
         ("For {{company}}: {{ticket}}", "write fixed values"),
     ],
     ids=lambda value: value[:20],

@@ -82,6 +82,7 @@ def test_columns_are_found(spec, inputs, label):
         ("prose label other", "label: column 1, column 2"),
         ("text:prose label_1:label label_2:other", "“label_1”, “label_2”"),
         ("eka:word toka:person label:label", "input: “eka”, “toka”"),
+        ("text:empty eka:word label:label", "input: “text”, “eka”"),
     ],
 )
 def test_equally_likely_readings_are_asked_about(spec, message):
