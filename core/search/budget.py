@@ -78,7 +78,7 @@ def estimate(lab: Lab) -> Estimate:
     return Estimate(
         wave=label * (raced + plan.train_step) + write * (plan.width + 1),
         card=label * (confirming + shown),
-        start=label * (picking + confirming + 1) + write,
+        start=label * (picking + confirming) + write,
     )
 
 
@@ -92,10 +92,12 @@ def affords(lab: Lab, waves: int = 1, cards: int = 1) -> bool:
     return round_cost(lab, waves, cards).fits(lab.caller.ledger.left())
 
 
-def needs(lab: Lab, rounds: int, waves: int) -> Spend:
+def needs(lab: Lab, rounds: int, waves: int | None = None) -> Spend:
     costs = estimate(lab)
     grown = lab.task.seed.but(instruction=lab.task.seed.instruction + "x" * 4 * ADDED_TOKENS)
-    return costs.start + costs.wave * waves + costs.card * rounds + test_reserve(lab, grown)
+    return (
+        costs.start + costs.wave * (waves or rounds * lab.plan.waves) + costs.card * rounds + test_reserve(lab, grown)
+    )
 
 
 def fit(lab: Lab, budget: Spend) -> Lab:
@@ -109,7 +111,7 @@ def fit(lab: Lab, budget: Spend) -> Lab:
     for option in options:
         if needs(option, rounds, waves).fits(budget):
             return option
-    least = needs(options[-1], 1, lab.plan.waves)
+    least = needs(options[-1], 1)
     if not least.fits(budget):
         raise InputError(f"The budget is too small to try anything. This run needs at least {least.beyond(budget)}.")
     return options[-1]

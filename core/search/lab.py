@@ -1,10 +1,12 @@
 """A search together with its rows and models: what every stage works with."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Any
+from itertools import takewhile
+from typing import Any, TypeVar
 
 from core.errors import ProviderError
 from core.models.caller import Caller
@@ -21,6 +23,8 @@ from core.vectors import Vectors, unit, word_vectors
 
 # Where a price is unknown or nil, moves are still weighed by what hosted models cost.
 TYPICAL: dict[Role, Price] = {"task": Price(0.1, 0.5), "optimizer": Price(1, 5)}
+MOST_JOBS = 16
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -77,7 +81,9 @@ class Lab:
 
     def requests(self, prompt: Prompt, rows: Sequence[Row]) -> list[Request]:
         template, parameters = self.task.template(prompt), self.parameters(prompt)
-        return [{"messages": self.task.fill(template, row.inputs), **parameters} for row in rows]
+        # The turns before the row are the same in every request, and with examples there are a hundred of them.
+        fixed = list(takewhile(lambda turn: not any(m in turn["content"] for m in self.task.placeholders), template))
+        return [{"messages": fixed + self.task.fill(template[len(fixed) :], row.inputs), **parameters} for row in rows]
 
     def replies(self, prompt: Prompt, rows: Sequence[Row]) -> list[Reply]:
         return self.caller.ask_all(self.models.task, self.requests(prompt, rows))
@@ -86,12 +92,14 @@ class Lab:
         """Have every node label every row that it has not yet, in one batch."""
         unique = {id(node): node for node in nodes}.values()
         due = [(node, [row for row in rows if row.number not in node.answers]) for node in unique]
+        if not (due := [(node, missing) for node, missing in due if missing]):
+            return
         requests = [request for node, missing in due for request in self.requests(node.prompt, missing)]
         replies = iter(self.caller.ask_all(self.models.task, requests))
         for node, missing in due:
             own = [next(replies) for _ in missing]
             node.answers |= {row.number: self.task.reader.read(r.text) for row, r in zip(missing, own, strict=True)}
-            if own and not any(node.row_tokens):
+            if not any(node.row_tokens):
                 node.row_tokens = mean_tokens(own)
 
     def score(self, node: Node, rows: Sequence[Row]) -> float:
@@ -117,6 +125,12 @@ class Lab:
                     return unit(reply.vectors)
         self.search.word_vectors = True
         return word_vectors(texts)
+
+
+def side_by_side(jobs: Iterable[Callable[[], T]]) -> list[T]:
+    """Do jobs that mostly wait for a model, and give their results in order."""
+    with ThreadPoolExecutor(MOST_JOBS) as pool:
+        return list(pool.map(lambda job: job(), jobs))
 
 
 def mean_tokens(replies: Sequence[Reply]) -> tuple[float, float]:

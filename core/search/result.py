@@ -1,12 +1,13 @@
 """The final test, and the result that a run hands over."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from core.prompt import Frozen, Message, Prompt
 from core.rows import Row
 from core.scores import METRIC_NAMES, Metric, interval, score
-from core.search.lab import Lab, mean_tokens
+from core.search.lab import Lab, mean_tokens, side_by_side
 from core.search.state import Ending
 from core.spend import Spend
 from core.text import counted, dollars
@@ -69,8 +70,10 @@ class Result(Frozen):
 
 def compare(lab: Lab, rows: Sequence[Row]) -> Comparison:
     """The seed against the champion."""
-    seed, final = (_trial(lab, prompt, rows) for prompt in (lab.task.seed, lab.search.champion.prompt))
     same = lab.search.champion_id == 0
+    prompts = [lab.task.seed] if same else [lab.task.seed, lab.search.champion.prompt]
+    trials = side_by_side(partial(_trial, lab, prompt, rows) for prompt in prompts)
+    seed, final = trials[0], trials[-1]
     gold = [row.label for row in rows]
     bounds = (0.0, 0.0) if same else interval(lab.plan.metric, gold, seed.answers, final.answers)
     return Comparison(metric=lab.plan.metric, seed=seed, final=final, interval=bounds)

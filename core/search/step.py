@@ -1,11 +1,13 @@
 """The stages of a search, one to a step. A step that is cut short is simply done again, from stored replies."""
 
+from functools import partial
+
 from core.errors import BudgetError
 from core.models.dialect import find_dialect
 from core.prompt import Task
 from core.search.budget import affords, test_reserve, wave_reserve
 from core.search.card import Card, make_card
-from core.search.lab import Lab
+from core.search.lab import Lab, side_by_side
 from core.search.plan import Plan
 from core.search.race import promotes, promotes_on_appeal
 from core.search.state import Search
@@ -38,17 +40,21 @@ def step(lab: Lab) -> Card | None:
 
 
 def _start(lab: Lab) -> None:
+    # The optimizer model is probed now, so that a fault in its set-up shows at once.
+    side_by_side([partial(_score_seed, lab), partial(optimizer_dialect, lab)])
+    lab.search.phase = "wave"
+
+
+def _score_seed(lab: Lab) -> None:
     search, seed = lab.search, lab.search.champion
-    first = lab.requests(seed.prompt, [min(lab.train[:20], key=lambda row: len(row.text))])[0]["messages"]
+    picking, confirming = lab.validation()
+    first = lab.requests(seed.prompt, [min((picking + confirming)[:20], key=lambda row: len(row.text))])[0]["messages"]
     if not lab.models.task.takes_grammar:
         search.task_dialect = find_dialect(lab.caller, lab.models.task, first, lab.task.answer_tokens(seed.prompt))
-    search.optimizer_dialect = optimizer_dialect(lab)
-    picking, confirming = lab.validation()
     lab.answer([seed], picking + confirming)
     seed.reward, seed.score = lab.score(seed, picking), lab.score(seed, picking + confirming)
     seed.spent = lab.caller.ledger.spent()
     search.tree.back_up(seed)
-    search.phase = "wave"
 
 
 def _wave(lab: Lab) -> None:

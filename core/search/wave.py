@@ -1,12 +1,12 @@
 """One wave: select nodes, expand them side by side, race the children, and back up in a fixed order."""
 
 from collections.abc import Sequence
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 from core.search.budget import wave_reserve
 from core.search.checks import fault, names_unknown_label
 from core.search.choice import choose_moves
-from core.search.lab import Lab
+from core.search.lab import Lab, side_by_side
 from core.search.mistakes import look_for_errors
 from core.search.moves import MOVES, Draft
 from core.search.plan import Move
@@ -78,9 +78,8 @@ def _expand(lab: Lab, writers: Sequence[Writer], moves: Sequence[Move]) -> list[
         turns.append(earlier + sum(writers[i].parent is parent and moves[i] == move for i in range(place)))
         if move == "feedback" or (move == "define" and prompt.definitions) or (move == "examples" and prompt.examples):
             learners[parent.id] = parent
-    with ThreadPoolExecutor(max(len(writers), 1)) as pool:
-        list(pool.map(lambda parent: look_for_errors(lab, parent), learners.values()))
-        return list(pool.map(lambda writer, move, turn: MOVES[move](writer, turn), writers, moves, turns))
+    side_by_side(partial(look_for_errors, lab, parent) for parent in learners.values())
+    return side_by_side(partial(MOVES[m], writer, turn) for writer, m, turn in zip(writers, moves, turns, strict=True))
 
 
 def _is_fit(lab: Lab, parent: Node, draft: Draft, siblings: Sequence[Node]) -> bool:

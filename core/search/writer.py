@@ -86,7 +86,9 @@ class Writer:
             prompt = search.tree[id].prompt
             written = task.editable(prompt.but(owned="" if prompt.owned == task.seed.owned else prompt.owned))
             size = f"{counted(len(task.readable(prompt).split()), 'word')}, {counted(len(prompt.examples), 'example')}"
-            return f"({size}) {json.dumps(clip(written, 500), ensure_ascii=False) if written else 'nothing added'}"
+            if not written:
+                return f"({size}) with no text beyond the owner's"
+            return f"({size}) that says {json.dumps(clip(written, 500), ensure_ascii=False)}"
 
         prompt = self.parent.prompt
         return {
