@@ -1,4 +1,4 @@
-"""Connects, migrates, and owns every commit. SQLite and PostgreSQL differ only here."""
+"""Migrates, and owns every commit. SQLite and PostgreSQL differ only here and in connecting."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
@@ -6,39 +6,30 @@ from pathlib import Path
 from threading import Lock
 from typing import Any
 
-from sqlalchemy import URL, Connection, Table, create_engine, event, func, insert, make_url, select, text
+from sqlalchemy import URL, Connection, Table, func, insert, select, text
 from sqlalchemy.dialects import postgresql, sqlite
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy.exc import DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import Session
 
 from core.errors import InputError, StorageError
+from storage.connecting import engine_for, read_url
 from storage.tables import Base, Run
 
 MIGRATIONS = Path(__file__).parent / "migrations"
 _MIGRATING = Lock()  # Alembic keeps its connection in a global.
-_NOTICE_OUTAGES = {"connect_timeout": 10, "keepalives_idle": 30, "keepalives_interval": 5, "tcp_user_timeout": 60_000}
 
 
 class Database:
-    IDLE_SECONDS = 15  # Then PostgreSQL ends a transaction, so that a frozen worker's locks hold nobody up.
-
     def __init__(self, url: str, *, create: bool = True) -> None:
-        self.url = _read_url(url)
+        self.url = read_url(url)
         self.is_sqlite = self.url.get_backend_name() == "sqlite"
         if self.is_sqlite and not create and not Path(self.url.database or "").exists():
             raise InputError(f"There is no database at {self.url.database}. Check PROMPTJURY_DATABASE_URL.")
-        self.engine = create_engine(
-            self.url,
-            hide_parameters=True,  # They hold rows' text, which must not reach a log.
-            pool_size=12,
-            max_overflow=0,
-            pool_timeout=120,
-            connect_args={} if self.is_sqlite else _NOTICE_OUTAGES,
-        )
+        self.engine = engine_for(self.url)
         # SQLite has one writer. Queueing for it here is far quicker than its own sleep and retry.
         self._turn: AbstractContextManager[Any] = Lock() if self.is_sqlite else nullcontext()
-        event.listen(self.engine, "connect", _prepare_sqlite if self.is_sqlite else _prepare_postgresql)
+        self._tally_turn = Lock()
         self._migrate()
 
     @property
@@ -48,15 +39,24 @@ class Database:
 
     @contextmanager
     def transaction(self, *, writes: bool = True) -> Iterator[Connection]:
-        try:
-            with self._turn if writes else nullcontext(), self.engine.begin() as connection:
-                if self.is_sqlite:
-                    connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+        with _explained(), self._turn if writes else nullcontext(), self.engine.begin() as connection:
+            if self.is_sqlite:
+                connection.exec_driver_sql("BEGIN IMMEDIATE" if writes else "BEGIN")
+            yield connection
+
+    @contextmanager
+    def tallying(self) -> Iterator[Connection]:
+        """For the ledger's many small writes, which must be safe to cut short after any statement.
+
+        PostgreSQL commits each statement, so no worker holds a row that all of them need while it thinks or freezes.
+        On SQLite they queue apart, so that a vote waits behind one of them at most.
+        """
+        if self.is_sqlite:
+            with self._tally_turn, self.transaction() as connection:
                 yield connection
-        except IntegrityError:
-            raise
-        except (DBAPIError, PoolTimeoutError) as error:
-            raise failure(error) from None
+        else:
+            with _explained(), self.engine.connect() as connection:
+                yield connection.execution_options(isolation_level="AUTOCOMMIT")
 
     @contextmanager
     def session(self, *, writes: bool = True) -> Iterator[Session]:
@@ -96,6 +96,7 @@ class Database:
 
         with _MIGRATING, self.transaction() as connection:
             if not self.is_sqlite:
+                connection.execute(text("SET LOCAL lock_timeout = 0"))
                 connection.execute(text("SELECT pg_advisory_xact_lock(7341)"))  # Workers may start together.
             config = Config(attributes={"connection": connection})
             config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
@@ -105,17 +106,14 @@ class Database:
                 raise StorageError("The database was written by a newer Prompt Jury. Upgrade this one.") from None
 
 
-def _read_url(text: str) -> URL:
-    with suppress(ArgumentError, ValueError):
-        url = make_url(text)
-        backend = url.get_backend_name()
-        if backend in ("postgres", "postgresql"):
-            return url.set(drivername="postgresql+psycopg")
-        if backend == "sqlite" and url.database not in (None, "", ":memory:"):
-            return url.set(drivername="sqlite", database=str(Path(str(url.database)).expanduser().resolve()))
-    raise InputError(
-        "A database's address, as in PROMPTJURY_DATABASE_URL, is sqlite:///FILE or postgresql://USER:PASSWORD@HOST/NAME."
-    )
+@contextmanager
+def _explained() -> Iterator[None]:
+    try:
+        yield
+    except IntegrityError:
+        raise
+    except (DBAPIError, PoolTimeoutError) as error:
+        raise failure(error) from None
 
 
 def failure(error: Exception) -> StorageError:
@@ -124,14 +122,3 @@ def failure(error: Exception) -> StorageError:
         f"The database failed: {cause}. Check that it is running and that its disk has room. "
         "What was stored is safe, and runs carry on from there."
     )
-
-
-def _prepare_postgresql(connection: Any, _: object) -> None:
-    connection.execute(f"SET idle_in_transaction_session_timeout = '{Database.IDLE_SECONDS}s'")
-    connection.commit()
-
-
-def _prepare_sqlite(connection: Any, _: object) -> None:
-    connection.isolation_level = None  # `transaction` says BEGIN itself.
-    for pragma in ("busy_timeout=60000", "journal_mode=WAL", "foreign_keys=ON", "secure_delete=ON"):
-        connection.execute(f"PRAGMA {pragma}")

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import bindparam, select, update
+from sqlalchemy import Text, bindparam, literal, select, update
 
 from core.errors import BudgetError, DayCapError, StoppedError
 from core.models.model import Reply, Role
@@ -30,10 +30,13 @@ _RESERVE_DAY = _CHARGE.where(_c.tokens <= bindparam("room_tokens"), _c.usd <= bi
 
 class StoredLedger:
     def __init__(self, database: Database, account: str, run_id: str, holder: str, day_cap: Spend) -> None:
-        self._database, self._account, self._run_id, self._holder = database, account, run_id, holder
+        self._database, self._account, self._holder = database, account, holder
         self._day, self._day_cap = f"day {datetime.now(UTC):%F}", day_cap
-        self._keep = database.insert_new(_REPLIES)
-        with database.transaction() as connection:
+        # Stored through its account, so a reply that lands after its run was deleted is not kept.
+        reply = select(bindparam("request", type_=Text), literal(run_id), bindparam("text", type_=Text))
+        if_open = reply.where(_c.id == bindparam("account")).with_for_update(read=True, key_share=True)
+        self._keep = database.insert_new(_REPLIES).from_select(["key", "run_id", "reply"], if_open)
+        with database.tallying() as connection:
             connection.execute(database.insert_new(Account).values(id=self._day))
 
     def recall(self, keys: Sequence[str]) -> dict[str, Reply]:
@@ -57,12 +60,13 @@ class StoredLedger:
         own = {"account": self._account, "spender": self._holder}
         needs = {"need_calls": need.calls, "need_tokens": need.tokens, "need_usd": need.usd}
         day = {"account": self._day, "room_tokens": room.tokens, "room_usd": room.usd}
-        with self._database.transaction() as connection:
+        with self._database.tallying() as connection:
             if not connection.execute(_RESERVE, more | own | needs).rowcount:
                 if connection.scalar(select(Account.holder).where(Account.id == self._account)) != self._holder:
                     raise StoppedError("The run was stopped, or is being carried on elsewhere.")
                 raise BudgetError("The budget is used up. Add to it to go on.")
             if not connection.execute(_RESERVE_DAY, more | day).rowcount:
+                connection.execute(_CHARGE, _more(role, -1, worst * -1) | {"account": self._account})
                 raise DayCapError(
                     "Today's spending cap for all runs is reached. "
                     "It resets at midnight UTC, or the operator can raise PROMPTJURY_DAY_USD."
@@ -70,12 +74,12 @@ class StoredLedger:
 
     def settle(self, role: Role, worst: Spend, actual: Spend | None, keep: tuple[str, Reply] | None = None) -> None:
         more = _more(role, -1 if actual is None else 0, (actual or Spend()) - worst)
-        with self._database.transaction() as connection:
-            exists = connection.execute(_CHARGE, more | {"account": self._account}).rowcount
-            connection.execute(_CHARGE, more | {"account": self._day})
-            if keep and exists:  # A reply that lands after its run was deleted is not kept.
+        with self._database.tallying() as connection:  # Cut short, this keeps the reply and charges too much.
+            if keep:
                 reply = keep[1].model_dump_json(exclude_defaults=True)
-                connection.execute(self._keep, {"key": keep[0], "run_id": self._run_id, "reply": reply})
+                connection.execute(self._keep, {"account": self._account, "request": keep[0], "text": reply})
+            for account in (self._account, self._day):
+                connection.execute(_CHARGE, more | {"account": account})
 
     def _read(self) -> Account:
         with self._database.session(writes=False) as session:

@@ -1,5 +1,6 @@
 """The admin's commands. They import late, so that `--help` is instant."""
 
+import gc
 import logging
 import os
 import signal
@@ -66,12 +67,15 @@ def move(
 
 
 def _run(listen: "Listen", host: str, port: int | None) -> None:
+    gc.disable()  # Libraries' objects live for good. Searching them would slow the start, and later stall clicks.
     from bot import logs
     from bot.endpoints import is_embedded, models_for, warm_up
     from bot.runs.jury import Jury
     from bot.service import require_tokens, serving
     from bot.settings import load_settings
 
+    gc.freeze()
+    gc.enable()
     settings = load_settings()
     require_tokens(settings, listen)
     if is_embedded(models := models_for(settings)):

@@ -11,6 +11,7 @@ from dbos import DBOS, DBOSConfig, SetWorkflowID
 from dbos import error as errors
 from sqlalchemy.exc import DBAPIError
 
+from storage.connecting import IDLE_SECONDS
 from storage.database import Database, failure
 
 VERSION = "1"  # DBOS would hash the source, and strand pending work after any edit.
@@ -83,7 +84,7 @@ def _config(database: Database, worker: str) -> DBOSConfig:
         "executor_id": worker,
         "log_level": "WARNING",
         "sys_db_pool_size": 4,
-        "sys_db_idle_transaction_timeout_sec": database.IDLE_SECONDS,
+        "sys_db_idle_transaction_timeout_sec": IDLE_SECONDS,
         "use_listen_notify": False,
         "notification_listener_polling_interval_sec": 0.1,  # Nothing listens, but a stop waits this long.
     }

@@ -5,7 +5,6 @@ import os
 import socket
 import time
 from contextlib import suppress
-from threading import Event
 
 import psutil
 
@@ -24,7 +23,7 @@ REST_SECONDS = 5  # After a failure, so that a full disk does not make a busy lo
 class Worker:
     def __init__(self, jury: Jury) -> None:
         self._jury, self._agenda, self._id = jury, jury.agenda, jury.worker
-        self._stopping = Event()
+        self._stopping = jury.closing
         self._running: list[str] = []
         self._idle_since: dict[str, float] = {}
         self.beat()
@@ -69,6 +68,7 @@ class Worker:
 
     def close(self) -> None:
         self._engine.close()
+        self._stopping.clear()  # The jury may serve again.
         with suppress(StorageError):
             self._agenda.sign_off(self._id)
 
