@@ -18,17 +18,20 @@ DECODER = json.JSONDecoder(strict=False)
 def open_json(text: str) -> Source:
     keys: dict[str, None] = {}
 
+    def rows(number: int, item: dict[str, Any]) -> list[list[str]]:
+        if item.keys() == keys.keys() and dict not in map(type, item.values()):  # Nearly every line, so it is quick.
+            return [[_cell(item[key]) for key in keys]]
+        flats = [dict(_flatten(fields)) for fields in _annotations(item)]
+        keys.update((key, None) for flat in flats for key in flat)
+        check_area(number, len(keys))
+        return [[flat.get(key, "") for key in keys] for flat in flats]
+
     def records() -> Iterator[Record]:
         for number, value in _items(text) if ARRAY.match(text) else _lines(text):
             if not isinstance(value, dict):
                 yield Record(number, [_cell(value)], "not a valid JSON object")
                 continue
-            for fields in _annotations(value):
-                flat = dict(_flatten(fields))
-                if not flat.keys() <= keys.keys():
-                    keys.update(dict.fromkeys(flat))
-                    check_area(number, len(keys))
-                cells = [flat.get(key, "") for key in keys]
+            for cells in rows(number, value):
                 yield Record(number, cells, "an empty JSON object" if is_blank(cells) else "")
 
     return Source(records, keys)
@@ -88,13 +91,13 @@ def _flatten(fields: dict[str, Any], prefix: str = "") -> Iterator[tuple[str, st
 
 
 def _cell(value: Any) -> str:
+    if isinstance(value, str):
+        return value if value.isprintable() else UNSTORABLE.sub("", value)
+    if type(value) in (int, float):
+        return str(value)
     match value:
-        case str():
-            return value if value.isprintable() else UNSTORABLE.sub("", value)
         case None | []:
             return ""
         case [str() | int() | float() as only]:
             return _cell(only)
-        case int() | float() if not isinstance(value, bool):
-            return str(value)
     return _cell(json.dumps(value, ensure_ascii=False))
