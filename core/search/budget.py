@@ -38,8 +38,11 @@ def _worst_cost(lab: Lab, prompt: Prompt, rows: Sequence[Row]) -> Spend:
 
 def _dearest(lab: Lab, more: Sequence[Prompt]) -> Prompt:
     prompts = [*(node.prompt for node in lab.search.tree.nodes if not node.closed), *more]
-    longest = max(prompts, key=lambda prompt: len(lab.task.readable(prompt).encode()) + 99 * len(prompt.examples))
-    return longest.but(reasons_first=any(prompt.reasons_first for prompt in prompts))
+    return max(prompts, key=_size).but(reasons_first=any(prompt.reasons_first for prompt in prompts))
+
+
+def _size(prompt: Prompt) -> int:
+    return len(prompt.model_dump_json().encode())
 
 
 def test_reserve(lab: Lab, *more: Prompt) -> Spend:

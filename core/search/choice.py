@@ -27,7 +27,7 @@ def choose_moves(lab: Lab, parents: Sequence[Node]) -> list[Move]:
     for parent in parents:
         moves = [move for move in lab.plan.moves if _suits(lab, move, parent)] or list(lab.plan.moves)
         # Each round has at least one PF child: it is the only move that explains errors.
-        forced = lab.search.wave == 0 and not chosen and "feedback" in moves
+        forced = lab.search.wave == 0 and not chosen and len(parents) > 1 and "feedback" in moves
         chosen.append("feedback" if forced else max(moves, key=lambda move: worth(move, parent)))
     return chosen
 

@@ -69,7 +69,8 @@ def define(writer: Writer, turn: int) -> Draft | None:
             return None
         errors = error_group(groups, turn)
         confused = {*(row.label for row in errors), *parent.answers_to(errors)}
-        labels = [label for label in rows if label in confused]
+        wished = lab.task.reader.mentioned("\n".join(lab.search.taste.notes[parent.heard :]))
+        labels = [label for label in rows if label in confused | wished]
     elif not (turn or lab.search.taste.notes or lab.search.taste.pairs):
         # First definitions come from the rows and the seed alone, so one stored reply serves every node.
         writer.parent, writer.repeat = lab.search.tree[0], 0
@@ -79,7 +80,7 @@ def define(writer: Writer, turn: int) -> Draft | None:
     fields: dict[str, Any] = {f"label_{i}": (str, Field("", alias=label)) for i, label in enumerate(labels)}
     shape = create_model("Answer", __base__=Shape, definitions=create_model("Definitions", __base__=Shape, **fields))
     wrong = [(row, parent.answers[row.number]) for row in errors]
-    reply = writer.ask("define", shape, 100 + 80 * len(labels), shown=shown, errors=wrong, others=[])
+    reply = writer.ask("define", shape, 100 + 90 * len(labels), shown=shown, errors=wrong, others=[])
     written = reply.model_dump(by_alias=True)["definitions"] if reply else {}
     new = {label: " ".join(text.split()) for label, text in written.items() if text.strip()}
     why = f"It sharpens the border between {', '.join(new)}." if errors else "It says what each label means."
@@ -117,8 +118,9 @@ def shorten(writer: Writer, turn: int) -> Draft | None:
             owned = owned.replace(cut, "") if owned.count(cut) == 1 else owned
         return Draft(prompt.but(owned=owned), "It drops passages of your prompt that seem to change no label.", [])
     shorter = prompt.but(examples=examples.halved(prompt.examples))
+    words = max(len(written) // 12, 15)  # About half, also in scripts that put no space between words.
     if len(written) > 200 or writer.lab.search.has_news:
-        if not (rewrite := writer.ask("shorten", Rewrite, 200 + len(written) // 2)):
+        if not (rewrite := writer.ask("shorten", Rewrite, 200 + len(written) // 2, words=words)):
             return None
         shorter = shorter.but(instruction=rewrite.instruction.strip(), definitions={})
     return Draft(shorter, "It says the same in less, so each row costs less.", [])

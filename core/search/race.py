@@ -15,7 +15,7 @@ EVIDENCE = 1.0  # Standard errors by which a challenger must lead to be promoted
 HOPELESS = 1.0  # Standard errors behind the leader at which a race drops a prompt.
 PRIOR_ROWS = 30  # Until a prompt finishes its race, what its move usually gains weighs as much as this many rows.
 CLEARLY_SHORTER = 0.3  # Doublings of cost.
-SPARE_STEP = 8
+SPARE_STEP = 16
 
 
 def race(lab: Lab, runners: Sequence[Node], leader: Node) -> None:
@@ -73,10 +73,12 @@ def promotes(lab: Lab, champion: Node, challenger: Node, spare: Sequence[Row] = 
 
 def promotes_on_appeal(lab: Lab, champion: Node, challenger: Node) -> bool:
     """A lead that few rows could not confirm is tried on the validation rows that the plan left unused."""
-    spare = lab.split.validation[lab.plan.validation_rows :][: lab.plan.validation_rows // 2]
-    heard: list[Row] = []
+    usual = [row for part in lab.validation(champion, challenger) for row in part]
+    spare, heard = lab.split.validation[lab.plan.validation_rows :][: len(usual)], list[Row]()
     with suppress(BudgetError):
-        while len(heard) < len(spare):
+        while len(heard) < len(spare) and lead(champion, challenger, usual + heard) > 0:
             lab.answer([champion, challenger], spare[: len(heard) + SPARE_STEP])
             heard = spare[: len(heard) + SPARE_STEP]
+            if lead(champion, challenger, heard) >= EVIDENCE:
+                break
     return promotes(lab, champion, challenger, heard)

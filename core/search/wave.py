@@ -52,8 +52,8 @@ def admit(lab: Lab, nodes: Sequence[Node]) -> None:
     search = lab.search
     if not (rows := lab.validation(search.champion, *nodes)[0]):
         return
-    finishers = [node for node in search.contenders() if node.has_answered(rows) and lab.validation(node, *nodes)[0]]
-    race(lab, nodes, max([search.champion, *finishers], key=lab.merit))
+    finishers = [search.champion, *(node for node in search.contenders() if node.has_answered(rows))]
+    race(lab, nodes, next(n for n in sorted(finishers, key=lab.merit, reverse=True) if lab.validation(n, *nodes)[0]))
     for node in nodes:
         node.spent = lab.caller.ledger.spent()
         search.tree.add(node)

@@ -2,7 +2,7 @@
 
 import json
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -60,7 +60,7 @@ class Writer:
         text = _templates().get_template(f"{meta_prompt}.md").render(self._context(), accounts=accounts, **values)
         dialect = lab.search.optimizer_dialect
         request = dialect.request(model, [{"role": "user", "content": text}], tokens, lab.plan.temperature)
-        schema = {"name": meta_prompt, "strict": True, "schema": _bare(shape.model_json_schema(mode="serialization"))}
+        schema = {"name": meta_prompt, "strict": True, "schema": _schema(shape)}
         try:
             formatted = request | {"response_format": {"type": "json_schema", "json_schema": schema}}
             reply = lab.caller.ask(model, formatted, self.repeat)
@@ -82,13 +82,13 @@ class Writer:
         def quote(row: Row) -> str:
             return json.dumps(clip(task.show(row.inputs), ROW_CHARACTERS), ensure_ascii=False)
 
-        def sketch(id: int) -> str:
-            prompt = search.tree[id].prompt
-            written = task.editable(prompt.but(owned="" if prompt.owned == task.seed.owned else prompt.owned))
-            size = f"{counted(len(task.readable(prompt).split()), 'word')}, {counted(len(prompt.examples), 'example')}"
-            if not written:
-                return f"({size}) with no text beyond the owner's"
-            return f"({size}) that says {json.dumps(clip(written, 500), ensure_ascii=False)}"
+        def sketch(id: int, other: int) -> str:
+            """What sets a prompt apart from another."""
+            prompt, rival = search.tree[id].prompt, task.editable(search.tree[other].prompt)
+            own = " ".join(line for line in task.editable(prompt).splitlines() if line not in rival)
+            size = f"{counted(len(task.readable(prompt).split()), 'word')} in all"
+            text = f"this text of its own: {clip(own, 600)}" if own else "no text of its own."
+            return f"{size}, {counted(len(prompt.examples), 'example')} and {text}"
 
         prompt = self.parent.prompt
         return {
@@ -96,10 +96,15 @@ class Writer:
             "prompt": prompt,
             "text": task.readable(prompt.but(examples=())),
             "notes": search.taste.notes,
-            "pairs": [(sketch(won), sketch(lost)) for won, lost in search.taste.pairs[-3:]],
+            "pairs": [(sketch(won, lost), sketch(lost, won)) for won, lost in search.taste.pairs[-3:]],
             "locks": [lock for lock in search.taste.locks if lock in task.readable(prompt)],
             "quote": quote,
         }
+
+
+@lru_cache(64)
+def _schema(shape: type[Shape]) -> Any:
+    return _bare(shape.model_json_schema(mode="serialization"))
 
 
 def _bare(schema: Any) -> Any:
