@@ -18,7 +18,7 @@ from core.errors import InputError, JuryError, StoppedError
 from storage.tables import Run
 from storage.values import AskKind, Details, Outcome
 
-WORKSPACE = PERSON = "terminal"
+WORKSPACE, PERSON = "terminal", asks.TERMINAL
 INTERRUPTED = 130  # The exit status that shells give Ctrl-C.
 _DOING = {
     "edit": "Scoring your edit",
