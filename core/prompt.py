@@ -117,7 +117,10 @@ class Task(Frozen):
         cut = self._before_the_row(prompt.owned)
         if cut is None:
             return f"{prompt.owned}\n\n{added}"
-        return f"{prompt.owned[:cut]}{added}\n\n{prompt.owned[cut:]}"
+        before, after = prompt.owned[:cut], prompt.owned[cut:]
+        if level := re.match(r"#+ ", after):  # Or the additions would read as part of the section above.
+            added = f"{level[0]}Further rules\n\n{added}"
+        return f"{before}{added}\n\n{after}"
 
     def _before_the_row(self, text: str) -> int | None:
         """Where additions go, so that fixed text comes first. None if the row comes early or in another message."""

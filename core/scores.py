@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 Metric = Literal["macro-f1", "weighted-f1", "accuracy"]
 Answers = Sequence[str | None]  # None is a reply with no valid label, which is always wrong.
 METRIC_NAMES: dict[Metric, str] = {"macro-f1": "macro-F1", "weighted-f1": "weighted F1", "accuracy": "accuracy"}
-RESAMPLES = 2000
+RESAMPLES = 500  # Only their spread is used, and this many give it to within about 3%.
 
 
 class LabelScore(NamedTuple):
@@ -51,7 +51,10 @@ def interval(
     rows = len(truth)
     draws = np.random.default_rng(0).integers(rows, size=(resamples, rows))
     spread = np.var(_score(metric, truth[draws], new[draws]) - _score(metric, truth[draws], old[draws]))
-    weights = 1 / (len(labels) * np.bincount(truth)[truth]) if metric == "macro-f1" else np.full(rows, 1 / rows)
+    weights = np.full(rows, 1 / rows)
+    if metric == "macro-f1":
+        weights = 1 / (len(labels) * np.bincount(truth)[truth])
+        spread *= rows / max(rows - len(labels), rows / 2)  # Bessel's correction, as each label is a small sample.
     margin = (1.96 + 2.5 / rows) * float(np.sqrt(spread + 2 * np.mean(weights**2)))
     gain = float(_score(metric, truth, new) - _score(metric, truth, old))
     return max(gain - margin, -1.0), min(gain + margin, 1.0)

@@ -25,9 +25,9 @@ def test_fixes_and_breaks_are_counted_on_equal_rows():
 
 
 @pytest.mark.parametrize("metric", ["macro-f1", "weighted-f1", "accuracy"])
-@pytest.mark.parametrize(("rows", "labels"), [(20, 2), (20, 77), (150, 77)])
+@pytest.mark.parametrize(("rows", "labels"), [(20, 2), (20, 77), (300, 77)])
 def test_interval_covers_the_truth(metric, rows, labels):
-    assert coverage(metric, rows, labels, Pair(0.5, 0.8, 0.7), trials=60)[0] >= 0.9
+    assert coverage(metric, rows, labels, Pair(0.4, 0.85, 0.5), trials=100)[0] >= 0.9
 
 
 def test_prompts_that_agree_on_few_rows_are_not_proved_equal():

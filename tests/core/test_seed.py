@@ -35,7 +35,7 @@ def test_a_production_seed_is_sent_as_it_is_and_additions_come_before_the_row():
         {"role": "user", "content": PRODUCTION.replace("{{ticket}}", "ROW")}
     ]
     [message] = sent(PRODUCTION, "{{ticket}}", labels=TEAMS, instruction="NEW RULE")
-    assert message["content"] == PRODUCTION.replace("# Ticket\n", "NEW RULE\n\n# Ticket\n")
+    assert message["content"] == PRODUCTION.replace("# Ticket\n", "# Further rules\n\nNEW RULE\n\n# Ticket\n")
     assert read_seed(PRODUCTION, TEAMS, ["text"]).describe_answer() == (
         'The label is read from the field "team" of the JSON answer. Each row goes in place of {{ticket}}.'
     )
