@@ -10,7 +10,7 @@ from bot.cli.review import Review
 from bot.cli.screen import facts, print_json
 from bot.cli.sitting import Sitting
 from bot.runs import controls, wording
-from bot.runs.advance import advance, is_due
+from bot.runs.advance import is_due
 from core.errors import InputError, JuryError
 from core.search.budget import round_cost
 from core.spend import NO_LIMIT
@@ -57,7 +57,7 @@ def _work(here: Sitting, run: Run) -> None:
     lab = here.jury.lab(run)
     likely = 2 * len(lab.test) if run.progress.testing or run.finishing else round_cost(lab).calls
     with progress(here.jury, run.id, likely_calls=likely):
-        advance(here.jury, run.id)
+        here.advance(run)
     if (now := here.find(run.id)).state == "searching" and not now.paused and now.progress.round > run.progress.round:
         here.screen.show(facts(wording.run_facts(now)[1:]))
 

@@ -4,6 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
@@ -48,6 +49,15 @@ class Sitting:
 
     def warm_up(self, run: Run, model: str = "") -> None:
         warm_up(models_for(self.jury.settings, model or run.setup.task_model))
+
+    def advance(self, run: Run) -> None:
+        """In another thread, as a thread that waits for replies may not wake for Ctrl-C."""
+        worker = ThreadPoolExecutor(1)
+        work = worker.submit(advance, self.jury, run.id)
+        worker.shutdown(wait=False)
+        while wait([work], timeout=0.1).not_done:
+            pass
+        work.result()
 
     def ask(
         self, run: Run, kind: AskKind, details: Details, file: bytes | None = None, calls: int | None = None
@@ -100,7 +110,7 @@ class Sitting:
                 continue
             with suppress(StoppedError):
                 taken_over = True
-                advance(self.jury, run.id)
+                self.advance(run)
                 taken_over = False
 
 

@@ -53,7 +53,8 @@ def hold_after(provider, replies, then):
         if next(numbers) < replies or release.is_set():
             return None
         held.append(request)
-        release.wait(120)
+        release.wait(60)
+        release.set()
         return then
 
     provider.fault = fault

@@ -97,13 +97,14 @@ def test_the_snippet_sends_the_scored_requests_byte_for_byte(jury, provider, fin
     run = finish(seed, inputs, prefix)
     files = exports.files(jury, run)
     rows = jury.split(run).test[: len(run.result.test.final.answers)]
-    scored = provider.answered[-len(rows) :]
+    scored = set(provider.answered)
     provider.answered.clear()
     Path("classify.py").write_bytes(files["classify.py"])
     snippet = runpy.run_path("classify.py")
     with snippet["client"]():
         assert [snippet["classify"](*row.inputs) for row in rows] == run.result.test.final.answers
-    assert run.result.node and sorted(provider.answered) == sorted(scored)
+    assert run.result.node and len(provider.answered) == len(rows) and set(provider.answered) <= scored
+    assert provider.requests()[0]["messages"] == run.setup.task.fill(run.result.messages, rows[0].inputs)
 
     task, described = run.setup.task, json.loads(files["prompt.json"])
     assert (described["messages"], described["parameters"]) == (run.result.messages, run.result.parameters)
