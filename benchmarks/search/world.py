@@ -5,6 +5,7 @@ quality. A row is answered rightly when the prompt's skill at its label, plus lu
 """
 
 import json
+import random
 import re
 import zlib
 from collections import Counter
@@ -17,10 +18,14 @@ from core.models.model import Reply, Request, Role
 from core.prompt import Message, Prompt
 from core.rows import Row
 from core.scores import Metric, score
+from core.search.budget import fit
+from core.search.lab import Lab
+from core.search.plan import Plan
 from core.seed import read_seed
+from core.spend import Spend
 from core.split import split
 
-from .memory import reply_to
+from .memory import AMPLE, open_lab, reply_to
 
 SEED = "Which kind of message is this?"
 JUDGING_ROWS = 2000
@@ -70,6 +75,9 @@ class World:
         label = self.labels[self._answers_of(request["messages"])[int(text.split()[1])]]
         thinks = "Reason briefly" in request["messages"][0]["content"]
         return reply_to(request, f"{PADDING * 4}\nLabel: {label}" if thinks else label)
+
+    def lab(self, plan: Plan, budget: Spend = AMPLE) -> Lab:
+        return fit(open_lab(self.task, self.split, self, plan, budget), budget)
 
     def true_score(self, prompt: Prompt, metric: Metric = "macro-f1") -> float:
         """On rows that are not in the table."""
@@ -130,7 +138,8 @@ class World:
 
     def _embed(self, text: str) -> list[float]:
         """The further a wording strays from the common sense of all, the less central it lies."""
-        return [1, *(float(_RULE.search(text)[4]) * self._chance(text).normal(0, 0.2, 8))]
+        chance, stray = random.Random(text), float(_RULE.search(text)[4])
+        return [1, *(stray * chance.gauss(0, 0.2) for _ in range(8))]
 
     def _liking(self, part: str, mean: float) -> float:
         """Tasks differ in what helps them."""

@@ -35,4 +35,4 @@ def names_unknown_label(task: Task, parent: Prompt, child: Prompt) -> bool:
     names = _NAMED.findall(written)
     if any("_" in label for label in task.labels):
         names += _IDENTIFIER.findall(written)
-    return any(name.casefold() not in known and not task.reader.read(name) for name in names)
+    return any(name.casefold() not in known and not task.reader.mentioned(name) for name in names)

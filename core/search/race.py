@@ -12,6 +12,8 @@ from core.search.plan import USUAL_GAIN
 from core.search.tree import Node
 
 EVIDENCE = 1.0  # Standard errors by which a challenger must lead to be promoted without a vote.
+SEED_EVIDENCE = 1.5  # To hand back something worse than the seed is the one real harm, so it takes more.
+SURE = 2.5  # A lead of this many needs no more rows.
 HOPELESS = 1.0  # Standard errors behind the leader at which a race drops a prompt.
 PRIOR_ROWS = 30  # Until a prompt finishes its race, what its move usually gains weighs as much as this many rows.
 CLEARLY_SHORTER = 0.3  # Doublings of cost.
@@ -68,17 +70,21 @@ def promotes(lab: Lab, champion: Node, challenger: Node, spare: Sequence[Row] = 
     longer = lab.doublings(challenger) - lab.doublings(champion)
     if longer <= -CLEARLY_SHORTER:
         return gain >= 0 and confirmed >= 0
-    return gain > lab.search.taste.brevity * longer and confirmed > 0 and lead(champion, challenger, rows) >= EVIDENCE
+    evident = lead(champion, challenger, rows) >= (EVIDENCE if champion.id else SEED_EVIDENCE)
+    return gain > lab.search.taste.brevity * longer and confirmed > 0 and evident
 
 
-def promotes_on_appeal(lab: Lab, champion: Node, challenger: Node) -> bool:
-    """A lead that few rows could not confirm is tried on the validation rows that the plan left unused."""
+def verdict(lab: Lab, champion: Node, challenger: Node) -> bool:
+    """The promotion rule, where no card follows. A lead that is in doubt is tried on the unused validation rows."""
     usual = [row for part in lab.validation(champion, challenger) for row in part]
-    spare, heard = lab.split.validation[lab.plan.validation_rows :][: len(usual)], list[Row]()
+    spare, heard = lab.split.validation[lab.plan.validation_rows :][: 2 * len(usual)], list[Row]()
+
+    def is_in_doubt() -> bool:
+        ahead = lead(champion, challenger, usual + heard)
+        return ahead > 0 and not (ahead >= SURE and promotes(lab, champion, challenger, heard))
+
     with suppress(BudgetError):
-        while len(heard) < len(spare) and lead(champion, challenger, usual + heard) > 0:
+        while lab.plan.careful and len(heard) < len(spare) and is_in_doubt():
             lab.answer([champion, challenger], spare[: len(heard) + SPARE_STEP])
             heard = spare[: len(heard) + SPARE_STEP]
-            if lead(champion, challenger, heard) >= EVIDENCE:
-                break
     return promotes(lab, champion, challenger, heard)

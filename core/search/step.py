@@ -1,5 +1,7 @@
 """The stages of a search, one to a step. A step that is cut short is simply done again, from stored replies."""
 
+from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 from core.errors import BudgetError
@@ -9,7 +11,7 @@ from core.search.budget import affords, test_reserve, wave_reserve
 from core.search.card import Card, make_card
 from core.search.lab import Lab, side_by_side
 from core.search.plan import Plan
-from core.search.race import promotes, promotes_on_appeal
+from core.search.race import CLEARLY_SHORTER, promotes, verdict
 from core.search.state import Search
 from core.search.steering import conclude
 from core.search.tree import Node, Tree
@@ -73,20 +75,17 @@ def _wants_wave(lab: Lab) -> bool:
 
 
 def _card(lab: Lab) -> Card | None:
-    search, champion = lab.search, lab.search.champion
-    challenger = _challenger(lab)
-    if challenger is None:
+    search, champion, review = lab.search, lab.search.champion, lab.plan.review
+    if (challenger := _challenger(lab, search.contenders())) is None:
         conclude(lab, None)
         return None
-    rows = [row for part in lab.validation(champion, challenger) for row in part]
-    lab.answer([champion, challenger], rows)
-    champion.score, challenger.score = lab.score(champion, rows), lab.score(challenger, rows)
-    search.challenger_id, search.promotes = challenger.id, promotes(lab, champion, challenger)
-    gain = challenger.score - champion.score
-    if lab.plan.review == "never" and lab.plan.careful and gain > 0 and not search.promotes:
-        search.promotes = promotes_on_appeal(lab, champion, challenger)
+    if _gain(lab, challenger) < 0 and challenger.move != "edit" and (shorter := _shorter_tie(lab)):
+        challenger = shorter
+    gain = _gain(lab, challenger)
+    rule = verdict if review == "never" else promotes
+    search.challenger_id, search.promotes = challenger.id, rule(lab, champion, challenger)
     settled = gain <= -CLOSE or (gain >= CLOSE and search.promotes)
-    if lab.plan.review == "never" or (lab.plan.review == "when-close" and settled and challenger.move != "edit"):
+    if review == "never" or (review == "when-close" and settled and challenger.move != "edit"):
         conclude(lab, None)
         return None
     card = make_card(lab, champion, challenger)
@@ -94,7 +93,27 @@ def _card(lab: Lab) -> Card | None:
     return card
 
 
-def _challenger(lab: Lab) -> Node | None:
+def _gain(lab: Lab, challenger: Node) -> float:
+    """Score the challenger and the champion on all validation rows."""
+    champion = lab.search.champion
+    rows = [row for part in lab.validation(champion, challenger) for row in part]
+    lab.answer([champion, challenger], rows)
+    champion.score, challenger.score = lab.score(champion, rows), lab.score(challenger, rows)
+    return challenger.score - champion.score
+
+
+def _shorter_tie(lab: Lab) -> Node | None:
+    """A clearly shorter prompt that is level with the champion, for a round whose best prompt fell behind."""
+    champion = lab.search.champion
+    shorter = [n for n in lab.search.contenders() if lab.doublings(champion) - lab.doublings(n) >= CLEARLY_SHORTER]
+    best = _challenger(lab, [node for node in shorter if node.reward > champion.reward - CLOSE])
+    with suppress(BudgetError):
+        if best and _gain(lab, best) > -CLOSE:
+            return best
+    return None
+
+
+def _challenger(lab: Lab, nodes: Sequence[Node]) -> Node | None:
     """The best new prompt. A person's edit comes first, then prompts that have heard the team's notes."""
     search, held = lab.search, lab.task.readable(lab.search.champion.prompt)
     locks = [lock for lock in search.taste.locks if lock in held]
@@ -106,7 +125,7 @@ def _challenger(lab: Lab) -> Node | None:
 
     contenders = [
         node
-        for node in search.contenders()
+        for node in nodes
         if all(lock in lab.task.readable(node.prompt) for lock in locks) and lab.validation(search.champion, node)[0]
     ]
     best = max(contenders, key=rank, default=None)

@@ -1,0 +1,90 @@
+"""The Recorded rig: racing and the promotion rule on a real model's answers, resplit many times."""
+
+import csv
+import json
+import random
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from core.models.model import Reply, Request, Role
+from core.rows import Row
+from core.search.lab import Lab
+from core.search.plan import Plan
+from core.seed import read_seed
+from core.split import Split, stratified
+
+from .memory import calls, on_all_cores, open_lab, reply_to, search
+from .tables import points, table
+
+VALIDATION_ROWS = 200
+SHARE = 5  # Ours may make a fifth of the calls that scoring every prompt on every row takes.
+# One wave, in which the optimizer model "writes" all the other recorded prompts.
+PLAN = Plan(
+    metric="accuracy", review="never", moves=("paraphrase",), rounds=1, waves=1, validation_rows=70, first_rows=10
+)
+
+
+@dataclass
+class Recording:
+    """Answers as the recorded model did. A prompt goes by its number, so that all are equally long."""
+
+    rows: list[Row]
+    predictions: list[list[str]]
+    order: list[int]  # Of the prompts, the seed first.
+
+    @classmethod
+    def all_in(cls, data: Path) -> Iterator[tuple[str, "Recording"]]:
+        for name, record in json.loads((data / "recorded.json").read_bytes()).items():
+            predictions = record["predictions"]
+            with (data / "tasks" / f"{name}.csv").open(encoding="utf-8", newline="") as file:
+                labels = [cells["label"] for cells in islice(csv.DictReader(file), len(predictions[0]))]
+            rows = [Row(number, (f"row {number}",), label) for number, label in enumerate(labels)]
+            yield name, cls(rows, predictions, list(range(len(predictions))))
+
+    def __call__(self, role: Role, request: Request, repeat: int) -> Reply:
+        if role == "optimizer":
+            return reply_to(request, json.dumps({"instruction": f"Prompt {self.order[repeat % len(self.order)]:02}"}))
+        prompt, row = (int(message["content"].split()[1]) for message in request["messages"])
+        return Reply(text=self.predictions[prompt][row], input_tokens=50, output_tokens=1)
+
+    def right(self) -> np.ndarray:
+        return np.array(self.predictions) == [row.label for row in self.rows]
+
+    def lab(self, split: Split, plan: Plan, budget: int) -> Lab:
+        task = read_seed(f"Prompt {self.order[0]:02}", sorted({row.label for row in self.rows}), ["text"])
+        return open_lab(task, split, self, plan.model_copy(update={"width": len(self.order) - 1}), calls(budget))
+
+
+def recorded(data: Path, resplits: int = 1000, tuning: bool = False) -> None:
+    """Racing against scoring every prompt on every row. DATA holds recorded.json and tasks/."""
+    header = ["task", "seed", "seed's accuracy", "score all", "ours", "ours - score all", "calls", "harmed", "by all"]
+    table(header, _cases(data, range(100_000 * tuning, 100_000 * tuning + resplits)))
+
+
+def _cases(data: Path, seeds: range) -> Iterator[list[str]]:
+    for name, recording in Recording.all_in(data):
+        right = recording.right()
+        for kind, first in (("its own", 0), ("the worst", int(right.mean(axis=1).argmin()))):
+            seed, full, ours, spent = on_all_cores(partial(_resplit, recording, right, first), seeds).T
+            means = [f"{scores.mean():.3f}" for scores in (seed, full, ours)]
+            harmed = [f"{np.mean(seed - scores > 0.02 + 1e-9):.1%}" for scores in (ours, full)]
+            yield [name, kind, *means, points(ours - full), f"{spent.mean():.0f}", *harmed]
+
+
+def _resplit(recording: Recording, right: np.ndarray, first: int, seed: int) -> tuple[float, ...]:
+    """The held-out accuracy of the seed, of the best on all validation rows and of our choice; and our calls."""
+    chance, others = random.Random(seed), [number for number in range(len(right)) if number != first]
+    rows = chance.sample(recording.rows, len(recording.rows))
+    validation, held_out = rows[:VALIDATION_ROWS], [row.number for row in rows[VALIDATION_ROWS:]]
+    recording.order = [first, *chance.sample(others, len(others))]
+    # The optimizer's calls, and the reserve for a test that is never run, come on top of the task calls.
+    budget = len(right) * VALIDATION_ROWS // SHARE + len(right) + 4
+    lab = search(recording.lab(Split(validation[:1], stratified(validation), rows[-1:]), PLAN, budget))
+    chosen = int(lab.search.champion.prompt.instruction.split()[1])
+    best = max(recording.order, key=lambda prompt: right[prompt, [row.number for row in validation]].sum())
+    return *right[[first, best, chosen]][:, held_out].mean(axis=1), lab.caller.ledger.calls["task"]
