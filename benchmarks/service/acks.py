@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 
-from benchmarks.service.rig import HOSTED_DELAYS, Rig, print_table, provider_apart, wait
+from benchmarks.service.processes import wait
+from benchmarks.service.rig import HOSTED_DELAYS, Rig, print_table, provider_apart
 from benchmarks.service.waiting import copy_run, waiting_run
 from tests.databases import free_port
 

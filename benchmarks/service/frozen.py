@@ -1,10 +1,12 @@
 """A worker freezes in mid-run, and wakes after the takeover. Run with `python -m benchmarks.service.frozen`."""
 
+import os
 import signal
 import time
 
 from benchmarks.service.kills import Till
-from benchmarks.service.rig import TRUTH, Rig, databases, print_table, wait
+from benchmarks.service.processes import wait
+from benchmarks.service.rig import TRUTH, Rig, databases, print_table
 from tests.provider import Provider
 
 
@@ -15,11 +17,11 @@ def measure(url, rows=120):
         id = rig.start(rows=rows, rounds=1, review="never")
         wait(lambda: len(till.requests) > 10, every=0.01)
         other, sleeper = sorted(workers, key=lambda worker: "began" in worker.log)
-        sleeper.send_signal(signal.SIGSTOP)
+        os.kill(sleeper.pid, signal.SIGSTOP)
         frozen_at, first_holder = time.monotonic(), rig.run(id).account.holder
         holder = wait(lambda: (now := rig.run(id).account.holder) not in ("", first_holder) and now)
         seconds = time.monotonic() - frozen_at
-        sleeper.send_signal(signal.SIGCONT)
+        os.kill(sleeper.pid, signal.SIGCONT)
         wait(lambda: rig.run(id).is_over)
         for process in (sleeper, other):
             process.terminate()
@@ -30,7 +32,7 @@ def measure(url, rows=120):
             "calls": till.chat_calls(),
             "calls charged": rig.run(id).account.spent.calls,
             "replies bought again": till.bought_again(),
-            "exit codes": [sleeper.wait(), other.wait()],
+            "exit codes": [sleeper.exit_code(), other.exit_code()],
         }
 
 

@@ -16,7 +16,8 @@ from threading import Event
 
 from sqlalchemy import func, select
 
-from benchmarks.service.rig import ROOT, TRUTH, Rig, databases, print_table, wait
+from benchmarks.service.processes import ROOT, wait
+from benchmarks.service.rig import TRUTH, Rig, databases, print_table
 from bot.endpoints import models_for
 from bot.runs import controls
 from core.spend import NO_LIMIT
@@ -25,7 +26,7 @@ from tests.provider import Provider
 
 DELAYS = {"task_delay": 0.2, "optimizer_delay": 0.5}
 REVIEWERS = ["U1", "U2", "U3"]
-RUNS = [{}, {}, {"review": "never"}, {"max_calls": 250}]  # The last one's budget binds.
+RUNS = [{}, {}, {"review": "never"}, {"max_calls": 200}]  # The last one's budget binds.
 MOST_CALLS, LONGEST_LIFE = 60, 12  # From "Serving" to the kill. Calls, so that a slow machine gets work done too.
 MOST_REPEATS = 200
 FAULTS = ("votes lost", "runs stuck", "replies bought again", "caps passed", "prompts that differ")
@@ -86,12 +87,12 @@ def keep_killing(rig, ids, commands, till, chance, most):
     while counts["kills"] < most and not rig.are_over(ids):
         command = chance.choice(commands)
         if chance.random() < 0.1:
-            time.sleep(chance.uniform(0, 3))  # Often while it starts.
+            time.sleep(chance.uniform(0, 1))  # Often while it starts.
         else:
             processes[command].ready()
             till.wait_for(chance.randrange(MOST_CALLS), LONGEST_LIFE)
             time.sleep(chance.uniform(0, 1))
-        processes[command].close()
+        processes[command].kill()
         counts["kills"] += 1
         counts["with calls in flight"] += time.monotonic() - till.last_at < DELAYS["task_delay"]
         processes[command] = rig.spawn(command)
@@ -99,7 +100,7 @@ def keep_killing(rig, ids, commands, till, chance, most):
     return counts
 
 
-def batch(url, seed, most_kills, *, runs=RUNS, rounds=3, rows=60):
+def batch(url, seed, most_kills, *, runs=RUNS, rounds=2, rows=40):
     """Counts, and the final prompt of each run that has budget to spare. With a URL, a worker runs beside `serve`."""
     with Provider(TRUTH, **DELAYS) as provider, Rig(provider.environment, url) as rig, ThreadPoolExecutor() as pool:
         provider.fault, done = (till := Till(rig)), Event()

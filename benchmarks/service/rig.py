@@ -1,16 +1,12 @@
 """An install on loopback: a database, the Slack stand-in, a simulated provider, and real `promptjury` processes."""
 
 import csv
-import multiprocessing
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from benchmarks.service.processes import FORKS, ROOT, Process
 from bot.runs import intake
 from bot.runs.jury import Jury, new_id
 from bot.settings import Settings
@@ -22,33 +18,9 @@ from storage.values import Order
 from tests.databases import PostgreSQL
 from tests.provider import Provider
 
-ROOT = Path(__file__).parents[2]
 with (ROOT / "examples" / "tickets.csv").open(encoding="utf-8", newline="") as file:
     TRUTH = {row[-2]: row[-1] for row in list(csv.reader(file))[1:]}
 HOSTED_DELAYS = {"task_delay": 0.6, "optimizer_delay": 2, "token_delay": 0.015}
-
-
-class Process(subprocess.Popen):
-    def __init__(self, arguments, environment, folder):
-        self.log_file = folder / f"{new_id()}.log"
-        inherited = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI_", "SLACK_", "PROMPTJURY_"))}
-        environment = inherited | environment | {"PYTHONPATH": str(ROOT)}
-        with self.log_file.open("w") as log:
-            command = [sys.executable, "-m", "bot.cli", *map(str, arguments)]
-            super().__init__(command, env=environment, cwd=folder, stdout=log, stderr=log)
-
-    @property
-    def log(self):
-        return self.log_file.read_text()
-
-    def ready(self):
-        wait(lambda: "Serving" in self.log or self.poll() is not None)
-        assert self.poll() is None, self.log
-        return self
-
-    def close(self):
-        self.kill()
-        self.wait()
 
 
 class Rig(ExitStack):
@@ -68,9 +40,9 @@ class Rig(ExitStack):
         fields = {name.removeprefix("PROMPTJURY_").lower(): value for name, value in self.environment.items()}
         self.jury = self.enter_context(closing(Jury(Settings(_env_file=None, **fields))))
 
-    def spawn(self, *arguments):
-        process = Process(arguments, self.environment, self.folder)
-        self.callback(process.close)
+    def spawn(self, *arguments, cold=False):
+        process = Process(arguments, self.environment, self.folder, cold=cold)
+        self.callback(process.kill)
         return process
 
     def start(self, number=0, **options):
@@ -112,15 +84,6 @@ def buttons(message, action):
     return [control["value"] for control in controls if control["action_id"] == action]
 
 
-def wait(condition, timeout=300, every=0.1):
-    deadline = time.monotonic() + timeout
-    while not (value := condition()):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"Still waiting after {timeout} s.")
-        time.sleep(every)
-    return value
-
-
 @contextmanager
 def databases(kind):
     """Gives a maker of empty databases' URLs. For SQLite it gives None, and the rig makes the file."""
@@ -134,9 +97,8 @@ def databases(kind):
 @contextmanager
 def provider_apart(**delays):
     """The settings for a provider in a process of its own, where it cannot slow the benchmark's clock."""
-    context = multiprocessing.get_context("spawn")
-    ours, theirs = context.Pipe()
-    process = context.Process(target=_provide, args=(theirs, delays), daemon=True)
+    ours, theirs = FORKS.Pipe()
+    process = FORKS.Process(target=_provide, args=(theirs, delays), daemon=True)
     process.start()
     try:
         yield ours.recv()

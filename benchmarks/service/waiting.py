@@ -1,9 +1,10 @@
 """Threads and memory while runs wait for votes. Run with `python -m benchmarks.service.waiting`."""
 
 import psutil
-from sqlalchemy import insert, select, update
+from sqlalchemy import insert, literal, select, update
 
-from benchmarks.service.rig import Rig, print_table, provider_apart, wait
+from benchmarks.service.processes import wait
+from benchmarks.service.rig import Rig, buttons, print_table, provider_apart
 from bot.runs.jury import new_id
 from storage.tables import Base, Run
 
@@ -22,9 +23,8 @@ def copy_run(rig, id):
     with rig.jury.database.transaction() as connection:
         for name, key in COPIED.items():
             table = Base.metadata.tables[name]
-            renamed = {column: copy for column in (key, "run_id") if column in table.c}
-            rows = connection.execute(select(table).where(table.c[key] == id)).mappings()
-            connection.execute(insert(table), [{**row, **renamed} for row in rows])
+            values = [literal(copy) if column.name in (key, "run_id") else column for column in table.c]
+            connection.execute(insert(table).from_select(table.c.keys(), select(*values).where(table.c[key] == id)))
         connection.execute(update(Run).filter_by(id=copy).values(job=f"{copy}:1:0", shown_version=0, show_at=0))
     return copy
 
@@ -32,7 +32,7 @@ def copy_run(rig, id):
 def measure(runs=1000, rows=391):
     """The process has first taken one run to its result, so that all it ever loads is loaded."""
     with provider_apart(task_delay=0.2) as environment, Rig(environment) as rig:
-        process, peak = psutil.Process(rig.spawn("serve").ready().pid), 0
+        process, peak = psutil.Process(rig.spawn("serve", cold=True).ready().pid), 0
 
         def reading(waiting):
             megabytes = process.memory_info().rss // 10**6
@@ -42,14 +42,14 @@ def measure(runs=1000, rows=391):
         def all_shown():
             nonlocal peak
             peak = max(peak, process.memory_info().rss)
-            return not rig.jury.agenda.unshown() and all(rig.card(id, 1) for id in ids[-8:])
+            return sum(bool(buttons(message, "vote_a")) for message in rig.slack.messages[:]) >= runs
 
         finished = rig.start(1, rows=rows, rounds=1, review="never")
         ids = [waiting_run(rig, rows=rows)]
         wait(lambda: rig.is_delivered(finished))
         readings = [reading(1)]
         ids += [copy_run(rig, ids[0]) for _ in range(runs - 1)]
-        wait(all_shown, timeout=1800)
+        wait(all_shown, timeout=1800, every=0.5)
         readings.append(reading(len(rig.jury.runs.newest(runs + 1, state="waiting"))))
         rig.slack.click(rig.card(ids[-1], 1), "vote_b")  # Any of them still carries on.
         wait(lambda: rig.run(ids[-1]).progress.round == 2 or rig.run(ids[-1]).is_over)

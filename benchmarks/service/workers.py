@@ -5,7 +5,8 @@ import time
 
 import psutil
 
-from benchmarks.service.rig import HOSTED_DELAYS, Rig, databases, print_table, provider_apart, wait
+from benchmarks.service.processes import wait
+from benchmarks.service.rig import HOSTED_DELAYS, Rig, databases, print_table, provider_apart
 from bot.runs import controls
 
 
@@ -21,7 +22,7 @@ def measure(url, workers, *, kill=False, runs=48, rows=60, delays=HOSTED_DELAYS)
             controls.resume(rig.jury, id)
         if kill:
             wait(lambda: rig.run(ids[0]).progress.score is not None)
-            max(processes, key=lambda process: process.log.count("began")).close()
+            max(processes, key=lambda process: process.log.count("began")).kill()
         wait(lambda: not rig.jury.agenda.due_jobs(), timeout=3600, every=0.5)
         seconds, busy = time.monotonic() - start, psutil.cpu_percent()
         return {

@@ -8,7 +8,8 @@ from http.client import HTTPConnection
 import pytest
 from typer.testing import CliRunner
 
-from benchmarks.service.rig import TRUTH, Rig, wait
+from benchmarks.service.processes import wait
+from benchmarks.service.rig import TRUTH, Rig
 from bot.cli import app
 from bot.service import serving
 from core.errors import InputError
@@ -63,10 +64,10 @@ def test_missing_tokens_are_named(options, name):
 
 def test_sigterm_stores_every_reply_and_the_next_process_carries_on(rig, provider):
     provider.task_delay = 0.3
-    process, id = rig.spawn("serve").ready(), rig.start(rows=30, rounds=1, review="never")
+    process, id = rig.spawn("serve", cold=True).ready(), rig.start(rows=30, rounds=1, review="never")
     wait(lambda: rig.run(id).account.spent.calls > 5, every=0.01)
     process.terminate()
-    assert process.wait() == 0
+    assert process.exit_code() == 0
     assert [json.loads(line)["level"] for line in process.log.splitlines()] == ["info"] * 5, process.log
     assert not any(secret in process.log for secret in (*TRUTH, rig.slack.bot_token, "sk-simulated"))
     provider.task_delay = 0

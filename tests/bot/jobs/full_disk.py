@@ -5,7 +5,8 @@ import sys
 from contextlib import closing, suppress
 from pathlib import Path
 
-from benchmarks.service.rig import TRUTH, start_run, wait
+from benchmarks.service.processes import wait
+from benchmarks.service.rig import TRUTH, start_run
 from bot import logs
 from bot.jobs.clockwork import working
 from bot.runs.jury import Jury

@@ -8,7 +8,8 @@ from contextlib import closing
 
 import pytest
 
-from benchmarks.service.rig import ROOT, start_run, wait
+from benchmarks.service.processes import wait
+from benchmarks.service.rig import ROOT, start_run
 from bot.jobs.clockwork import working
 from bot.runs.jury import Jury
 from bot.settings import load_settings
