@@ -40,7 +40,7 @@ class Reviewer:
         return self.votes[-1]
 
 
-def votes(runs: int = 24, tuning: bool = False) -> None:
+def votes(runs: int = 12, tuning: bool = False) -> None:
     """Simulated reviewers against no review and against their own votes, shuffled."""
     header = ["taste", "review", "meets the taste", "against no review", "macro-F1", "against no review"]
     table(header, _rows([World(LANDSCAPE, 100_000 * tuning + 20_000 + run) for run in range(runs)]))

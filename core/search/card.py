@@ -1,5 +1,6 @@
 """A card: the champion against a challenger, as one value that Slack and the terminal both draw."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -95,7 +96,7 @@ def make_card(lab: Lab, champion: Node, challenger: Node) -> Card:
         fixes=fixes,
         breaks=breaks,
         shifts={label: new[label].f1 - old[label].f1 for label in old},
-        why=" ".join(dict.fromkeys(node.why for node in steps)),
+        why=" ".join(dict.fromkeys(said for node in steps for said in re.split(r"(?<=\.) ", node.why))),
         heeded=_heeded(lab, challenger),
         removes_owned_text=challenger.prompt.removes_from(champion.prompt),
         rows=explained(lab, champion, challenger, telling[:EXPLAINED_ROWS]),

@@ -38,6 +38,8 @@ def _suits(lab: Lab, move: Move, parent: Node) -> bool:
         return False
     if search.has_news and parent.heard < len(search.taste.notes) and move not in _READS_NOTES:
         return False
+    if move == "examples":
+        return search.taste.brevity <= BREVITY  # A team that gave up score for a shorter prompt wants no more.
     if move == "paraphrase":
         return bool(prompt.instruction) or search.has_news
     if move == "shorten":

@@ -40,6 +40,15 @@ def test_neither_keeps_the_champion_and_leaves_the_challenger():
     assert card.b.node not in expanded
 
 
+def test_a_team_that_gives_up_score_for_brevity_is_offered_no_more_examples():
+    lab = Watched(Landscape(labels=4, examples=1)).small()
+    card = next_card(lab)
+    assert card.b.score > card.a.score and card.b.words > 10 * card.a.words
+    conclude(lab, "a")
+    assert next_card(lab).b.words < card.b.words / 2
+    assert "examples" not in {node.move for node in lab.search.tree.nodes if node.round == 2}
+
+
 def test_notes_and_votes_reach_every_later_optimizer_call_and_are_never_masked():
     world = Watched()
     lab = world.small()
