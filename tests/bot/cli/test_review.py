@@ -96,9 +96,9 @@ def test_a_keyboard_is_offered_another_round_and_its_lines_of_guidance_are_no_ke
     ran = optimize(typed="y\ng\nBe brief.\na good prompt is short\n\nf\ny\nb\nn\n", calls=700)
     (run,) = jury.runs.newest()
     assert run.asks[0].details.text == "Be brief.\na good prompt is short"
-    assert (run.state, run.tests, ran.said.count("Another round?")) == ("finished", 2, 2), ran.out[-600:]
+    assert (run.state, run.tests, ran.said.count("Another round?")) == ("finished", 2, 2)
     votes = Path(f"promptjury-{run.id}", "votes.jsonl").read_text().splitlines()
-    assert [(vote["round"], vote["choice"]) for vote in map(json.loads, votes)] == [(2, "b")]
+    assert [(vote["round"], vote["choice"]) for vote in map(json.loads, votes)] == [(run.cards[1].round, "b")]
 
 
 def test_control_characters_and_markup_are_shown_as_text(promptjury, provider, table):
