@@ -1,5 +1,7 @@
 """Errors, named for who must act. Each message is written for that person and says what to do."""
 
+import logging
+
 
 class JuryError(Exception):
     """Shown as it is, with no traceback."""
@@ -31,3 +33,11 @@ class OutageError(ProviderError):
 
 class StorageError(JuryError):
     """The operator must free the disk or bring the database back."""
+
+
+def explain(error: Exception) -> str:
+    """What to tell a person. An unexpected error's own words may quote a row, so it goes to the log instead."""
+    if isinstance(error, JuryError):
+        return str(error)
+    logging.getLogger(__name__).error("An unexpected error", exc_info=error)
+    return f"Something went wrong ({type(error).__name__}). The operator's log has the details."

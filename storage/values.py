@@ -11,7 +11,9 @@ from core.search.card import CardRow
 from core.search.plan import Plan, Preset, Review
 
 State = Literal["searching", "waiting", "finished", "cancelled"]
-AskKind = Literal["guidance", "lock", "edit", "try", "audit", "relabel", "budget", "apply", "retest", "other model"]
+AskKind = Literal[
+    "guidance", "lock", "edit", "try", "audit", "relabel", "budget", "new model", "apply", "retest", "other model"
+]
 
 
 class Order(BaseModel):

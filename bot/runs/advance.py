@@ -1,13 +1,12 @@
 """The one thing that a worker does: whatever is due for a run. It can be cut short and begun again at any point."""
 
-import logging
 import time
 from datetime import UTC, datetime, timedelta
 
 from bot.runs import asks, voting
 from bot.runs.controls import halt
 from bot.runs.jury import Jury, new_id
-from core.errors import DayCapError, JuryError, OutageError, StoppedError, StorageError
+from core.errors import DayCapError, OutageError, StoppedError, StorageError, explain
 from core.search.card import Card
 from core.search.lab import Lab
 from core.search.result import Result, final_test
@@ -17,7 +16,6 @@ from core.search.step import step
 from storage.tables import Run
 from storage.values import Progress
 
-log = logging.getLogger(__name__)
 OUTAGE_SECONDS = 300
 
 
@@ -68,7 +66,11 @@ def _work(jury: Jury, run: Run, holder: str) -> Run:
 def _next_stage(jury: Jury, run: Run, lab: Lab) -> Card | Result | None:
     search = lab.search
     if search.phase == "vote":
+        if run.finishing:
+            search.last_round = search.round
         conclude(lab, run.cards[-1].choice)
+        if run.finishing:
+            search.end("asked")
     elif search.phase == "test":
         return final_test(lab, second_look=jury.runs.were_tested(run.workspace, lab.test))
     elif run.finishing and search.phase != "start":
@@ -82,6 +84,8 @@ def _next_stage(jury: Jury, run: Run, lab: Lab) -> Card | Result | None:
 
 def _keep(jury: Jury, run: Run, search: Search) -> None:
     jury.runs.keep_search(run, search)
+    if search.phase == "vote":
+        run.cards[-1].promotes = search.promotes
     run.progress = Progress(
         round=search.round,
         last_round=search.last_round,
@@ -93,10 +97,7 @@ def _keep(jury: Jury, run: Run, search: Search) -> None:
 
 
 def _pause_for(jury: Jury, run: Run, error: Exception) -> None:
-    if not isinstance(error, JuryError):
-        log.error("Run %s met an unexpected error", run.id, exc_info=error)
-        error = JuryError(f"Something went wrong ({type(error).__name__}). The operator's log has the details.")
-    halt(jury, run, str(error))
+    halt(jury, run, explain(error))
     if isinstance(error, OutageError):
         run.resume_at = time.time() + OUTAGE_SECONDS
     elif isinstance(error, DayCapError):

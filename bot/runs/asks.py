@@ -2,7 +2,9 @@
 
 from bot.runs import reuse
 from bot.runs.jury import Jury, new_id
-from core.errors import InputError, JuryError, StoppedError, StorageError
+from bot.runs.succession import score_anew
+from core.errors import DayCapError, InputError, ProviderError, StoppedError, StorageError, explain
+from core.models.faults import RefusedError
 from core.rows import Row
 from core.scores import METRIC_NAMES
 from core.search.audit import audit
@@ -64,8 +66,12 @@ def answer(jury: Jury, run: Run, lab: Lab, ask: Ask, holder: str) -> tuple[Outco
         return _steer(run, lab, ask), None
     except (StoppedError, StorageError):
         raise
-    except JuryError as error:
-        return Outcome(text=f"That did not work. {error}"), None
+    except Exception as error:
+        # What the operator or time will mend pauses the run, and the ask is kept for then.
+        mendable = isinstance(error, ProviderError | DayCapError) and not isinstance(error, RefusedError)
+        if ask.kind == "new model" or (mendable and ask.kind != "other model"):
+            raise
+        return Outcome(text=f"That did not work. {explain(error)}"), None
 
 
 def _steer(run: Run, lab: Lab, ask: Ask) -> Outcome:
@@ -76,7 +82,14 @@ def _steer(run: Run, lab: Lab, ask: Ask) -> Outcome:
             return Outcome(text=f"Guidance for the next prompts: {details.text}")
         case "lock":
             search.taste.locks.append(details.text)
+            if search.challenger_id is not None:  # Only a vote can now choose a challenger that drops the passage.
+                old, new = (
+                    lab.task.readable(search.tree[i].prompt) for i in (search.champion_id, search.challenger_id)
+                )
+                search.promotes &= details.text not in old or details.text in new
             return Outcome(text=f"This passage is locked: {details.text}")
+        case "new model":
+            return score_anew(lab, details.text)
         case "edit":
             return _score_edit(lab, details)
         case "try":
@@ -103,4 +116,7 @@ def _score_edit(lab: Lab, details: Details) -> Outcome:
     rows = lab.validation(lab.search.champion, node)[0]
     name = f"{METRIC_NAMES[lab.plan.metric]}, {len(rows)} validation rows"
     figures = [("", "before", "edited"), (name, f"{lab.score(parent, rows):.2f}", f"{lab.score(node, rows):.2f}")]
-    return Outcome(text="The edit is scored, and goes on the next card.", figures=figures)
+    text = "The edit is scored, and goes on the next card."
+    if lab.search.round >= lab.search.last_round or lab.search.ending:
+        text += " No round is left, so ask for another once the result is in."
+    return Outcome(text=text, figures=figures)

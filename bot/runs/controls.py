@@ -4,6 +4,7 @@ import time
 
 from bot.runs import voting
 from bot.runs.jury import Jury, new_id
+from bot.runs.succession import replace_retired_model
 from bot.runs.wording import cap_text
 from core.errors import InputError
 from core.search.budget import round_cost
@@ -43,7 +44,9 @@ def finish(jury: Jury, run_id: str) -> None:
 
 def cancel(jury: Jury, run_id: str) -> None:
     with jury.runs.editing(run_id) as run:
-        if poll := _unfinished(run).open_card:
+        if _unfinished(run).result:
+            raise InputError("This run already has a result, which cancelling would lose. Finish it instead.")
+        if poll := run.open_card:
             poll.closed_at = time.time()
         run.state, run.paused, run.resume_at = "cancelled", None, None
         jury.runs.hand_to(run, "")
@@ -54,10 +57,13 @@ def add_budget(jury: Jury, run_id: str, usd: float = 0, calls: int = 0, *, asker
     with jury.runs.editing(run_id) as run:
         if any(ask.id == id for ask in run.asks):
             return
-        if usd and not run.setup.priced:
+        cap, spent = run.account.cap, run.account.spent
+        if not (usd or calls):
+            raise InputError("Say how much to add.")
+        if usd and not (run.setup.priced or spent.usd):
             raise InputError("This run's prices are unknown, so add calls instead of USD.")
-        cap = run.account.cap
-        tokens = jury.settings.run_tokens if cap.tokens < NO_LIMIT else 0
+        # Where tokens are capped, a call is worth a few times what calls have taken, since it must fit at its worst.
+        tokens = calls * max(4 * spent.tokens // max(spent.calls, 1), 1000) if cap.tokens < NO_LIMIT else 0
         run.account.cap = cap + Spend(calls if cap.calls < NO_LIMIT else 0, tokens, usd)
         told = Outcome(text=f"The budget is now {cap_text(run.account.cap, run.setup.priced)}.")
         run.asks.append(
@@ -78,6 +84,7 @@ def another_round(jury: Jury, run_id: str) -> None:
 
 
 def _resume(jury: Jury, run: Run) -> None:
+    replace_retired_model(jury, run)
     if run.paused and (poll := run.open_card):
         voting.set_deadline(jury, run, poll)
     run.paused, run.resume_at = None, None

@@ -1,13 +1,15 @@
 """Uses a finished run's prompt: on a new file, or with another model. Each use has a budget of its own."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import PurePath
 
 from bot.endpoints import is_priced, models_for, offered_models
 from bot.runs.jury import Jury
+from bot.runs.overview import column_name
+from bot.runs.succession import learn_dialect
 from bot.runs.wording import spent_text
 from core.errors import InputError
-from core.models.dialect import find_dialect
 from core.rows import Row
 from core.search.lab import Lab
 from core.search.result import compare
@@ -33,7 +35,7 @@ def answer(jury: Jury, run: Run, lab: Lab, ask: Ask, holder: str) -> tuple[Outco
     if ask.kind == "apply":
         outcome, file = _apply(lab, ask, jury.runs.file(ask.id))
     elif ask.kind == "retest":
-        outcome = _retest(lab, ask, jury.runs.file(ask.id))
+        outcome = _retest(run, lab, ask, jury.runs.file(ask.id))
     else:
         outcome = _on_other_model(lab)
     cost = spent_text(caller.ledger.spent(), is_priced(models))
@@ -64,31 +66,33 @@ def _apply(lab: Lab, ask: Ask, raw: bytes) -> tuple[Outcome, bytes]:
     return Outcome(text=text, file_name=name), write_csv([*sheet.columns, "predicted_label"], lines)
 
 
-def _retest(lab: Lab, ask: Ask, raw: bytes) -> Outcome:
+def _retest(run: Run, lab: Lab, ask: Ask, raw: bytes) -> Outcome:
     names = [str(column) for column in lab.task.columns]
-    table = read_table(raw, ask.details.text, inputs=ask.details.inputs, placeholders=names)
+    read = partial(read_table, raw, ask.details.text, inputs=ask.details.inputs, placeholders=names)
+    try:
+        table = read(label=run.setup.label_column if isinstance(run.setup.label_column, str) else None)
+    except InputError:  # The new file may call its label column something else.
+        table = read()
     if len(table.input_columns) != len(names):
         raise InputError(f"The file needs the same input columns as the run's: {', '.join(names)}.")
     known = {label.casefold(): label for label in lab.task.labels}
     if strange := [label for label in by_label(table.rows) if label.casefold() not in known]:
         raise InputError(f"The file has labels that the prompt does not know, such as {strange[0]}.")
-    used = {digest(row) for row in lab.split.train + lab.split.validation}
+    used = {digest(row) for row in lab.split.train + lab.split.validation + lab.test}
     fresh: list[Row] = [r._replace(label=known[r.label.casefold()]) for r in table.rows if digest(r) not in used]
     if not fresh:
-        raise InputError("The search has already seen every row of this file, so it would be no test.")
+        raise InputError("The run has already seen every row of this file, so it would be no test.")
     comparison = compare(lab, stratified(sample(fresh, 0)))
-    text = comparison.verdict()
+    text = f"{comparison.verdict()} The labels came from {column_name(table.label_column)}."
     if seen := len(table.rows) - len(fresh):
-        text += f" Left out: {counted(seen, 'row')} that the search had seen."
+        text += f" Left out: {counted(seen, 'row')} that the run had seen."
     if table.left_out:
         text += f" Unusable: {counted(len(table.left_out), 'row')}, the first at row {table.left_out[0].number}."
     return Outcome(text=text, figures=comparison.figures("new rows"))
 
 
 def _on_other_model(lab: Lab) -> Outcome:
-    prompt, model = lab.search.champion.prompt, lab.models.task
-    messages = lab.requests(prompt, lab.train[:1])[0]["messages"]
-    lab.search.task_dialect = find_dialect(lab.caller, model, messages, lab.task.answer_tokens(prompt))
+    learn_dialect(lab)
     comparison = compare(lab, lab.test)
-    text = f"On {model.name}, in a second look at the test rows. {comparison.verdict()}"
+    text = f"On {lab.models.task.name}, in a second look at the test rows. {comparison.verdict()}"
     return Outcome(text=text, figures=comparison.figures())

@@ -70,17 +70,22 @@ def give_reason(jury: Jury, run_id: str, round: int, voter: str, reason: str) ->
 def close(run: Run, poll: Poll) -> None:
     """The choice with most votes wins. A tie, or no vote, leaves it to the promotion rule."""
     ranked = Counter(vote.choice for vote in poll.votes).most_common()
-    clear = len(ranked) == 1 or (len(ranked) > 1 and ranked[0][1] > ranked[1][1])
-    poll.choice, poll.closed_at = ranked[0][0] if clear else None, time.time()
+    leaders = [choice for choice, votes in ranked if votes == ranked[0][1]]
+    if set(leaders) == {"a", "neither"}:  # Both keep the champion, so the scores must not hand it to B.
+        leaders = ["a"]
+    poll.choice, poll.closed_at = leaders[0] if len(leaders) == 1 else None, time.time()
     run.state = "searching"
 
 
 def keep_time(jury: Jury, run_id: str, now: float) -> None:
     """Close the open card if it is past its deadline, or send its one reminder."""
+    posted = {post.key for post in jury.agenda.posts(run_id)}
     with jury.runs.editing(run_id) as run:
         if (poll := run.open_card) is None or run.paused:
             return
-        if poll.closes_at and poll.closes_at <= now:
+        if posted and card_key(poll.round) not in posted:  # Nobody has seen it yet.
+            set_deadline(jury, run, poll)
+        elif poll.closes_at and poll.closes_at <= now:
             close(run, poll)
             last = run.cards[-SILENT_CARDS:]
             if len(last) == SILENT_CARDS and not any(card.votes for card in last):
@@ -89,9 +94,19 @@ def keep_time(jury: Jury, run_id: str, now: float) -> None:
             poll.remind_at, poll.reminded = None, awaited(run, poll)
 
 
+def card_key(round: int) -> str:
+    """Names a card among a run's posts."""
+    return f"card:{round}"
+
+
+def voters(run: Run) -> tuple[str, ...]:
+    """Whom a card calls on."""
+    return run.setup.reviewers or (run.owner,)
+
+
 def awaited(run: Run, poll: Poll) -> list[str]:
     voted = {vote.voter for vote in poll.votes}
-    return [person for person in run.setup.reviewers or (run.owner,) if person not in voted]
+    return [person for person in voters(run) if person not in voted]
 
 
 def card_of(run: Run, round: int) -> Poll:

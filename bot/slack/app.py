@@ -6,7 +6,7 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
 from bot.runs.jury import Jury
-from bot.slack.desk import Desk
+from bot.slack.desk import Desk, error_code
 from bot.slack.listeners import command, controls, intake, reuse, steering, votes
 from bot.slack.publisher import Publisher
 from bot.slack.router import Router
@@ -48,6 +48,6 @@ def _identify(client: WebClient, token: str) -> AuthorizeResult:
     try:
         return AuthorizeResult.from_auth_test_response(bot_token=token, auth_test_response=client.auth_test())
     except SlackApiError as error:
-        raise InputError(f"Slack refused SLACK_BOT_TOKEN ({error.response.get('error')}). Copy it again.") from None
+        raise InputError(f"Slack refused SLACK_BOT_TOKEN ({error_code(error)}). Copy it again.") from None
     except OSError:
         raise InputError(f"Slack cannot be reached at {client.base_url}. Check the network.") from None

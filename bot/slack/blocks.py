@@ -72,6 +72,15 @@ def actions(*buttons: Block) -> Block:
     return {"type": "actions", "elements": list(buttons)}
 
 
+def plainer(blocks: list[Block]) -> list[Block]:
+    """Without the kinds of block that Slack is likeliest to refuse: tables become lines, and images go."""
+
+    def lines(block: Block) -> Block:
+        return paragraph("\n".join(" | ".join(cell["text"] for cell in row) for row in block["rows"]))
+
+    return [lines(block) if block["type"] == "table" else block for block in blocks if block["type"] != "image"]
+
+
 def size(value: object) -> int:
     return len(json.dumps(value, ensure_ascii=False, separators=(",", ":")).encode(errors="replace"))
 

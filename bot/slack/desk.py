@@ -36,10 +36,17 @@ class Desk:
         try:
             invited = self.client.conversations_info(channel=channel)["channel"].get("is_member", True)
         except SlackApiError as error:  # Other failures prove nothing, and the first post will tell.
-            invited = error.response.get("error") != "channel_not_found"
+            invited = error_code(error) != "channel_not_found"
         if not invited:
             raise InputError(INVITE)
 
     def close(self) -> None:
         self.quick.shutdown()
         self.slow.shutdown()
+
+
+def error_code(error: Exception) -> str:
+    if not isinstance(error, SlackApiError):
+        return type(error).__name__
+    data = error.response.data
+    return str(data.get("error") if isinstance(data, dict) else error.response.status_code)

@@ -6,6 +6,7 @@ import httpx2
 from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
+from bot.slack.desk import error_code
 from core.errors import InputError
 from core.tables import check_size
 
@@ -22,9 +23,7 @@ def download(client: WebClient, file_id: str) -> bytes:
     try:
         file = client.files_info(file=file_id)["file"]
     except SlackApiError as error:
-        raise InputError(
-            f"Slack would not hand over the file ({error.response.get('error')}). Upload it again."
-        ) from None
+        raise InputError(f"Slack would not hand over the file ({error_code(error)}). Upload it again.") from None
     url = httpx2.URL(file.get("url_private_download") or file.get("url_private") or "")
     if file.get("is_external") or not is_slacks(url, client.base_url):
         raise InputError(ELSEWHERE)

@@ -11,7 +11,8 @@ from slack_sdk import WebClient
 from slack_sdk.errors import SlackApiError
 
 from bot.runs.jury import Jury
-from bot.slack.blocks import Block, paragraph
+from bot.slack.blocks import Block, paragraph, plainer
+from bot.slack.desk import error_code
 from bot.slack.posts import STATUS, Files, Message, posts
 from storage.tables import Post, Run
 
@@ -88,7 +89,7 @@ class _Pass:
             try:
                 self._write(message, digest, post.ts)
             except SlackApiError as error:
-                if _code(error) not in GONE:
+                if error_code(error) not in GONE:
                     raise
                 self._jury.agenda.drop_post(post)
                 self._known.remove(post)
@@ -99,9 +100,9 @@ class _Pass:
         try:
             ts = self._call(message, message.blocks, ts)
         except SlackApiError as error:
-            if _code(error) not in BAD_BLOCKS or message.plainer is None:
+            if error_code(error) not in BAD_BLOCKS:
                 raise
-            ts = self._call(message, message.plainer(), ts)
+            ts = self._call(message, plainer(message.shorter() if message.shorter else message.blocks), ts)
             if time.time() - self._run.changed_at < 30:  # Slack refuses an image that it is still processing.
                 self._put_off(error)
                 digest = ""
@@ -135,7 +136,7 @@ class _Pass:
         try:
             sent = self._client.files_upload_v2(file_uploads=uploads, **(place if files.text else {}))
         except SlackApiError as error:
-            if _code(error) in NO_FILES:
+            if error_code(error) in NO_FILES:
                 self._send(Message("no files", NO_FILES_TEXT, [paragraph(NO_FILES_TEXT)]))
             raise
         self._keep(files.key, sent["files"][0]["id"], "")
@@ -160,12 +161,5 @@ class _Pass:
             headers = {name.lower(): value for name, value in error.response.headers.items()}
             wait = float(headers.get("retry-after", wait))
         unexpected = None if isinstance(error, SlackApiError | OSError) else error
-        log.warning("A message of run %s is put off: %s", self._run.id, _code(error), exc_info=unexpected)
+        log.warning("A message of run %s is put off: %s", self._run.id, error_code(error), exc_info=unexpected)
         self._wait = max(self._wait, wait, 0.01)
-
-
-def _code(error: Exception) -> str:
-    if not isinstance(error, SlackApiError):
-        return type(error).__name__
-    data = error.response.data
-    return str(data.get("error") if isinstance(data, dict) else error.response.status_code)

@@ -11,8 +11,8 @@ from slack_sdk.webhook import WebhookClient
 
 from bot.runs.jury import Jury
 from bot.slack.blocks import Block, paragraph
-from bot.slack.desk import Desk
-from core.errors import JuryError
+from bot.slack.desk import Desk, error_code
+from core import errors
 from core.text import clip
 
 log = logging.getLogger(__name__)
@@ -66,7 +66,7 @@ class Visit:
         try:
             self.desk.client.views_update(view_id=view_id or self.view_id, view=view)
         except SlackApiError as error:
-            if error.response.get("error") != "not_found":
+            if error_code(error) != "not_found":
                 raise
 
     def tell(self, *parts: str | Block) -> None:
@@ -94,12 +94,9 @@ class Visit:
 
 
 def explain(error: Exception) -> str:
-    if isinstance(error, JuryError):
-        return str(error)
     if isinstance(error, SlackApiError):
-        return f"Slack turned that down ({error.response.get('error') or error.response.status_code}). Try again."
-    log.error("A listener met an unexpected error", exc_info=error)
-    return f"Something went wrong ({type(error).__name__}). Try again; the operator's log has the details."
+        return f"Slack turned that down ({error_code(error)}). Try again."
+    return errors.explain(error)
 
 
 def _value(state: dict[str, Any]) -> Any:

@@ -75,7 +75,7 @@ class StandIn(People):
         while not (value := condition()):
             if time.monotonic() > deadline:
                 raise TimeoutError(f"Still waiting after {timeout:g} s. Last refusals: {self.refusals[-5:]}")
-            time.sleep(0.01)
+            time.sleep(0.04)
         return value
 
     def _route(self, request: Request) -> Response:

@@ -38,7 +38,7 @@ def turned_down(model: Model, status: int, said: str, headers: Mapping[str, str]
     if status in (408, 409, 429) or (status >= 500 and status != 501 and not _TOO_LONG.search(said)):
         raise PassingError(f"it answers with status {status}", wait=_retry_after(headers))
     if status in (404, 410) or _NO_MODEL.search(said):
-        raise ProviderError(f"The provider does not have {named}; it may be retired. {_replacing(model)}")
+        raise ProviderError(f"{missing(model.role, model.name)} {_replacing(model)}")
     if _FILTERED.search(said):
         return Reply(finish="withheld")
     if status in (401, 403) or _BAD_KEY.search(said):
@@ -54,12 +54,14 @@ def turned_down(model: Model, status: int, said: str, headers: Mapping[str, str]
     )
 
 
+def missing(role: str, name: str) -> str:
+    return f"The provider does not have the {role} model {name}; it may be retired."
+
+
 def _replacing(model: Model) -> str:
-    # Scores hold only for the model that earned them, so a run cannot change its task model.
-    then = "start a new run, as a run keeps its task model" if model.role == "task" else "resume"
     return (
         f"Check {model.url_setting}, and resume if the model is back. "
-        f"Otherwise set PROMPTJURY_{model.role.upper()}_MODEL to another, restart and {then}."
+        f"Otherwise set PROMPTJURY_{model.role.upper()}_MODEL to another, restart and resume."
     )
 
 

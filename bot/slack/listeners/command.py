@@ -9,7 +9,7 @@ from slack_sdk.errors import SlackApiError
 from bot.runs import controls, voting
 from bot.slack.access import run_for
 from bot.slack.listeners.intake import open_form
-from bot.slack.posts import STATUS, card_key
+from bot.slack.posts import STATUS
 from bot.slack.router import Router
 from bot.slack.views.status import help_text, run_list, status_message
 from bot.slack.visit import Visit
@@ -94,7 +94,7 @@ def _linked(visit: Visit, runs: Sequence[Run]) -> list[tuple[Run, str | None]]:
 
 def _link(visit: Visit, run: Run) -> str | None:
     stamps = {post.key: post.ts for post in visit.jury.agenda.posts(run.id)}
-    ts = (run.open_card and stamps.get(card_key(run.open_card.round))) or stamps.get(STATUS)
+    ts = (run.open_card and stamps.get(voting.card_key(run.open_card.round))) or stamps.get(STATUS)
     try:
         return visit.desk.client.chat_getPermalink(channel=str(run.channel), message_ts=ts)["permalink"] if ts else None
     except SlackApiError:

@@ -3,16 +3,14 @@
 import re
 from typing import Any
 
-from slack_sdk.errors import SlackApiError
-
 from bot.endpoints import offered_models
 from bot.runs import intake
 from bot.runs.jury import new_id
 from bot.slack.access import check_may_start, run_for
 from bot.slack.blocks import Block, actions, button
-from bot.slack.desk import INVITE
+from bot.slack.desk import INVITE, error_code
 from bot.slack.download import download
-from bot.slack.inputs import FieldError, notice
+from bot.slack.inputs import INPUT_CHARACTERS, FieldError, notice
 from bot.slack.posts import STATUS
 from bot.slack.router import Router, later
 from bot.slack.views.form import CHECKING, TITLE, form_view, preview_view
@@ -23,26 +21,35 @@ from core.text import clip
 from storage.tables import Post
 from storage.values import Form, Order
 
+TOO_LONG = "That prompt is too long for this form. Give it as a text file."
+
 
 def register(router: Router) -> None:
     router.shortcut("optimize_file", _from_message)
     router.submit("form", _submit_form)
     router.submit("preview", _submit_preview)
     router.click("change", lambda visit: visit.show(_view(visit, _stored(visit))))
-    router.click("reopen", lambda visit: visit.open(_view(visit, _stored(visit))))
+    router.click("reopen", _reopen)
 
 
 def open_form(visit: Visit, seed: str = "", file: dict[str, Any] | None = None) -> None:
     check_may_start(visit, channel := str(visit.channel))
-    form = Form(id=new_id(), channel=channel, user=visit.user, order=Order(seed=seed))
+    fits = len(seed) <= INPUT_CHARACTERS
+    form = Form(id=new_id(), channel=channel, user=visit.user, order=Order(seed=seed if fits else ""))
     if file:
         form.file, form.file_name = file["id"], file.get("name") or "table"
         visit.jury.runs.keep_form(form)
-    view_id = visit.open(_view(visit, form))  # First, since the trigger lasts only 3 s.
+    view_id = visit.open(_view(visit, form, "" if fits else TOO_LONG))  # First, since the trigger lasts only 3 s.
     try:
         visit.desk.check_invited(channel)
     except InputError as error:
         visit.show(notice(TITLE, str(error)), view_id)
+
+
+def _reopen(visit: Visit) -> None:
+    form = _stored(visit).model_copy(update={"id": new_id()})  # The button may be used again after a run has started.
+    visit.jury.runs.keep_form(form)
+    visit.open(_view(visit, form))
 
 
 def _from_message(visit: Visit) -> None:
@@ -153,7 +160,7 @@ def _start(visit: Visit, form: Form) -> None:
         root = visit.desk.client.chat_postMessage(channel=form.channel, text="Starting a run…")
         intake.start(jury, proposal, form.user, form.channel)
     except Exception as error:
-        uninvited = isinstance(error, SlackApiError) and "channel" in str(error.response.get("error"))
+        uninvited = "channel" in error_code(error)
         why = INVITE if uninvited else explain(error)
         visit.tell(f"Your run did not start. {why}", actions(button("Open the form again", "reopen", form.id)))
         return

@@ -1,4 +1,4 @@
-"""The result's buttons: label a file, test on a new one, try another model."""
+"""The result's buttons: label a file, test on a new one, try another model. Each has a budget of its own."""
 
 from functools import partial
 
@@ -26,12 +26,12 @@ def register(router: Router) -> None:
 
 
 def _open_file_form(visit: Visit, kind: AskKind) -> None:
-    run = run_for(visit, "steer")
+    run = run_for(visit, "own")
     open_for(visit, run, file_view(run, kind, visit.jury.settings.run_usd))
 
 
 def _take_file(visit: Visit, kind: AskKind) -> Block:
-    run, [file] = run_for(visit, "steer"), visit.values["file"]
+    run, [file] = run_for(visit, "own"), visit.values["file"]
     details = Details(text=file.get("name") or "table", max_usd=visit.values.get("usd"))
 
     def fetch(_: Visit) -> None:
@@ -46,10 +46,10 @@ def _take_file(visit: Visit, kind: AskKind) -> Block:
 
 
 def _open_model_form(visit: Visit) -> None:
-    run = run_for(visit, "steer")
+    run = run_for(visit, "own")
     open_for(visit, run, model_view(run, offered_models(visit.jury.settings)))
 
 
 def _other_model(visit: Visit) -> None:
     name = offered_models(visit.jury.settings)[int(visit.values["model"])]
-    ask(visit, run_for(visit, "steer"), "other model", Details(text=name))
+    ask(visit, run_for(visit, "own"), "other model", Details(text=name))

@@ -6,7 +6,7 @@ from functools import partial
 from bot.runs import asks, voting
 from bot.slack.access import Right, run_for
 from bot.slack.blocks import Block
-from bot.slack.router import Router, Work
+from bot.slack.router import Router, Work, later
 from bot.slack.views import dialogs
 from bot.slack.visit import Visit
 from storage.tables import Poll, Run
@@ -15,7 +15,7 @@ from storage.values import AskKind, Details
 
 def register(router: Router) -> None:
     router.click("examples", opener("see", dialogs.examples_view))
-    router.click("guidance", opener("steer", dialogs.guidance_view))
+    router.click("guidance", lambda visit: open_for(visit, run := run_for(visit, "steer"), dialogs.guidance_view(run)))
     router.click("lock", opener("steer", dialogs.lock_view))
     router.click("try", opener("steer", dialogs.try_view))
     router.click("edit", lambda visit: open_for(visit, run := run_for(visit, "steer"), _edit_view(visit, run, "B")))
@@ -45,6 +45,12 @@ def open_for(visit: Visit, run: Run, view: Block) -> None:
 
 def ask(visit: Visit, run: Run, kind: AskKind, details: Details, file: bytes | None = None) -> None:
     asks.submit(visit.jury, run.id, visit.user, kind, details, file, id=f"{run.id}-{visit.view_id}")
+    if run.paused:
+        later(
+            visit.desk.quick,
+            visit,
+            lambda _: visit.tell(f"Run {run.id} is paused, so I will act on that once it resumes."),
+        )
 
 
 def _note(visit: Visit, kind: AskKind) -> None:

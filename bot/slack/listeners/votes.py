@@ -6,7 +6,6 @@ from bot.runs import voting
 from bot.slack.access import run_for
 from bot.slack.blocks import actions, button
 from bot.slack.listeners.steering import opener
-from bot.slack.posts import card_key
 from bot.slack.router import Router
 from bot.slack.views.dialogs import reason_view
 from bot.slack.visit import Visit
@@ -25,7 +24,7 @@ def _vote(visit: Visit, choice: Choice) -> None:
     jury, run, round = visit.jury, run_for(visit, "vote"), int(visit.target[1])
     ts = visit.body["container"]["message_ts"]
     if all(post.ts != ts for post in jury.agenda.posts(run.id)):
-        jury.agenda.notice_post(run.id, card_key(round), ts)
+        jury.agenda.notice_post(run.id, voting.card_key(round), ts)
     poll = voting.vote(jury, run.id, round, visit.user, choice, float(visit.body["actions"][0]["action_ts"]))
     counted = next(vote.choice for vote in poll.votes if vote.voter == visit.user)
     then = "You can change it until the card closes." if poll.closed_at is None else voting.decision(run, poll)

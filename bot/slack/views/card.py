@@ -25,6 +25,14 @@ from core.text import clip
 from storage.tables import Poll, Run
 
 STYLES = {"added": {"bold": True}, "removed": {"strike": True}}
+STEERING = {
+    "edit": "Edit a prompt",
+    "guidance": "Give guidance",
+    "examples": "More examples",
+    "try": "Try it",
+    "lock": "Lock a passage",
+    "audit": "Check the labels",
+}
 GAP = Span("gap", " […] ")
 
 
@@ -34,7 +42,7 @@ def card_message(run: Run, poll: Poll) -> list[Block]:
 
 
 def short_card_message(run: Run, poll: Poll, attached: bool) -> list[Block]:
-    """For when Slack refuses the full card. It has no table, in case that was the cause."""
+    """For when Slack refuses the full card."""
     card = poll.card
     scores = f"Validation {card.metric}: A {card.a.score:.2f}, B {card.b.score:.2f}. {card.summary()}"
     prompts = _prompts(card, diff(card.a.text, card.b.text), ROOMS[-2] if attached else ROOMS[0])
@@ -112,24 +120,17 @@ def _voting(run: Run, poll: Poll) -> list[Block]:
         voters = {choice: [v.voter for v in poll.votes if v.choice == choice] for choice in voting.CHOICES}
         lines = [spans("section", f"{voting.CHOICES[c]}: ", *mentions(who)) for c, who in voters.items() if who]
         decided = rich(spans("section", bold(voting.decision(run, poll))), *lines)
-        return [decided, actions(button("More examples", "examples", *target), button("Try it", "try", *target))]
-    asked = [paragraph("Reviewers: ", *mentions(run.setup.reviewers))] if run.setup.reviewers else []
-    steering = {
-        "edit": "Edit a prompt",
-        "guidance": "Give guidance",
-        "examples": "More examples",
-        "try": "Try it",
-        "lock": "Lock a passage",
-        "audit": "Check the labels",
-    }
+        return [decided, actions(*(button(STEERING[name], name, *target) for name in ("guidance", "examples", "try")))]
     return [
         actions(
             button("Prefer A", "vote_a", *target, style="primary"),
             button("Prefer B", "vote_b", *target, style="primary"),
             button("Neither", "vote_neither", *target),
         ),
-        actions(*(button(text, action, *target) for action, text in steering.items())),
-        *asked,
+        actions(*(button(text, action, *target) for action, text in STEERING.items())),
+        paragraph(
+            "Reviewers: " if run.setup.reviewers else "Anyone here may vote. Asked by ", *mentions(voting.voters(run))
+        ),
         _state(run, poll),
     ]
 

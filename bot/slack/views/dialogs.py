@@ -32,15 +32,10 @@ def reason_view(run: Run, poll: Poll) -> Block:
     return modal("Your reason", blocks, "Send", "reason", run.id, poll.round)
 
 
-def guidance_view(run: Run, poll: Poll) -> Block:
+def guidance_view(run: Run) -> Block:
     hint = "For example: a question about a late refund is refund, not shipping. Keep the prompt short."
-    return modal(
-        "Give guidance",
-        [field("text", "What should the next prompts do?", text_box(), hint)],
-        "Send",
-        "guidance",
-        run.id,
-    )
+    box = field("text", "What should the next prompts do?", text_box(), hint)
+    return modal("Give guidance", [box], "Send", "guidance", run.id)
 
 
 def lock_view(run: Run, poll: Poll) -> Block:
@@ -105,10 +100,11 @@ def relabel_view(run: Run, doubts: Sequence[Doubt]) -> Block:
 def budget_view(run: Run) -> Block:
     account, priced = run.account, run.setup.priced
     blocks = [paragraph(f"Spent: {spent_text(account.spent, priced)}. Budget: {cap_text(account.cap, priced)}.")]
-    if account.cap.calls < NO_LIMIT or not priced:
-        blocks.append(field("calls", "Model calls to add", number_box(None, whole=True)))
-    else:
-        blocks.append(field("usd", "USD to add", number_box(None, whole=False)))
+    in_calls = account.cap.calls < NO_LIMIT or not priced
+    if in_calls:
+        blocks.append(field("calls", "Model calls to add", number_box(None, whole=True), optional=True))
+    if account.spent.usd or not in_calls:
+        blocks.append(field("usd", "USD to add", number_box(None, whole=False), optional=True))
     return modal("Add budget", blocks, "Add", "budget", run.id)
 
 

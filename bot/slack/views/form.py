@@ -9,7 +9,6 @@ from bot.runs.wording import proposal_facts
 from bot.settings import Settings
 from bot.slack.blocks import Block, actions, bold, button, facts, note, paragraph
 from bot.slack.inputs import field, file_box, modal, notice, number_box, people, select, several, text_box
-from core.tables import Column
 from core.text import clip, dollars
 from storage.values import Form
 
@@ -34,7 +33,7 @@ def form_view(settings: Settings, form: Form, earlier: Mapping[str, str], proble
         )
     )
     if form.columns:
-        blocks += _column_fields(form.columns, [], None, optional=True)
+        blocks += _column_fields(form, optional=True)
     kept = "Leave this empty to keep the one that you gave." if form.seed_file else ""
     blocks += [
         field(
@@ -82,7 +81,7 @@ def preview_view(form: Form, proposal: Proposal) -> Block:
         blocks.append(field("meanings", "What does each label mean?", text_box(lines), hint, optional=True))
     blocks += [
         {"type": "divider"},
-        *_column_fields(table.columns, table.input_columns, table.label_column, optional=False),
+        *_column_fields(form, optional=False),
         note("If you change a column, you will see the preview again before anything starts."),
         actions(button("Change something else", "change", form.id)),
     ]
@@ -95,15 +94,13 @@ def models_select(offered: Sequence[str], chosen: str | None) -> Block:
     return select({str(place): name for place, name in enumerate(offered)}, place)
 
 
-def _column_fields(
-    columns: Sequence[Column], inputs: Sequence[Column], label: Column | None, optional: bool
-) -> list[Block]:
-    options = {str(place): column_name(column) for place, column in enumerate(columns)}
-    places = {column: str(place) for place, column in enumerate(columns)}
-    chosen = several("multi_static_select", options, [places[column] for column in inputs])
+def _column_fields(form: Form, optional: bool) -> list[Block]:
+    options = {str(place): column_name(column) for place, column in enumerate(form.columns)}
+    places = {str(column): str(place) for place, column in enumerate(form.columns)}
+    inputs = several("multi_static_select", options, [places[name] for name in form.order.inputs])
     return [
-        field("inputs", "Input columns", chosen, optional=optional),
-        field("label", "Label column", select(options, None if label is None else places[label]), optional=optional),
+        field("inputs", "Input columns", inputs, optional=optional),
+        field("label", "Label column", select(options, places.get(form.order.label or "")), optional=optional),
     ]
 
 

@@ -12,10 +12,10 @@ from storage.values import Outcome
 def result_message(run: Run, result: Result, chart: str | None, other_models: bool) -> list[Block]:
     """`chart` is the id of a file in Slack."""
     image = {"type": "image", "slack_file": {"id": chart}, "alt_text": "Validation score against spend"}
-    uses = {"apply": "Label a file", "retest": "Test on a new file"} | (
-        {"model": "Try another model"} if other_models else {}
-    )
-    uses |= {"again": "Another round", "budget": "Add budget"}
+    uses = {"apply": "Label a file", "retest": "Test on a new file"}
+    if other_models:
+        uses["model"] = "Try another model"
+    more = {"again": "Another round", "guidance": "Give guidance", "audit": "Check the labels", "budget": "Add budget"}
 
     def draw(room: int) -> list[Block]:
         text = clip(result.text, room)
@@ -28,7 +28,7 @@ def result_message(run: Run, result: Result, chart: str | None, other_models: bo
             note("prompt.txt, below, has all of it, exactly as it was scored."),
             *([image] if chart else []),
             paragraph(f"The run took {spent_text(run.account.spent, run.setup.priced)}."),
-            actions(*(button(text, action, run.id) for action, text in uses.items())),
+            *(actions(*(button(name, action, run.id) for action, name in row.items())) for row in (uses, more)),
         ]
 
     return fitted(draw)

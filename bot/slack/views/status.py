@@ -7,6 +7,9 @@ from bot.slack.blocks import Block, actions, bold, button, facts, header, mentio
 from core.text import clip
 from storage.tables import Run
 
+CANCELLING = "This stops the run with no result. Finish now gives you one."
+FINISHING = "The votes that are in decide the open card, or else the scores do. The winner is then tested."
+
 
 def status_message(run: Run) -> list[Block]:
     return [
@@ -22,7 +25,7 @@ def status_message(run: Run) -> list[Block]:
 def pause_notice(run: Run) -> list[Block]:
     return [
         paragraph(*mentions([run.owner]), f"The run is paused. {clip(run.paused or '', 600)}"),
-        actions(button("Resume", "resume", run.id, style="primary"), button("Finish now", "finish", run.id)),
+        actions(button("Resume", "resume", run.id, style="primary"), _finish_button(run)),
     ]
 
 
@@ -56,7 +59,11 @@ def _controls(run: Run) -> list[Block]:
         return [button("Delete", "delete", run.id, confirm=warning)]
     return [
         button("Resume", "resume", run.id, style="primary") if run.paused else button("Pause", "pause", run.id),
-        button("Finish now", "finish", run.id),
+        _finish_button(run),
         button("Add budget", "budget", run.id),
-        button("Cancel", "cancel", run.id, confirm="This stops the run with no result. Finish now gives you one."),
+        *([] if run.result else [button("Cancel", "cancel", run.id, confirm=CANCELLING)]),
     ]
+
+
+def _finish_button(run: Run) -> Block:
+    return button("Finish now", "finish", run.id, confirm=FINISHING if run.open_card else "")

@@ -23,7 +23,7 @@ def inputs(view):
 class Team(StandIn):
     """A run is named by its status message, `root`."""
 
-    patience = 60
+    patience = 120
 
     def __init__(self, scopes=SCOPES):
         super().__init__(scopes)

@@ -73,7 +73,8 @@ def test_the_form_asks_where_two_columns_could_be_the_label(team, app):
     lines = [f"Text number {n} is about this and that,{'xy'[n % 2]},{'pqr'[n % 3]}" for n in range(60)]
     view = team.preview(data="\n".join(["text,first,second", *lines]).encode())
     assert "More than one column could be the label" in text_of(view)
-    assert "Label: second" in text_of(team.fill(label="2"))
+    assert "not in this channel" in text_of(team.fill(label="2", reviewers=["U77"]))
+    assert "Label: second" in text_of(team.fill(reviewers=[]))
 
 
 def test_the_preview_leads_back_to_the_form(team, app):
@@ -94,3 +95,4 @@ def test_a_run_that_cannot_be_shown_does_not_start_and_its_form_is_kept(team, ap
 
 def test_words_after_the_command_become_the_seed(team, app):
     assert inputs(team.form(text="Is this R&amp;D?"))["seed"]["initial_value"] == "Is this R&D?"
+    assert "Give it as a text file" in text_of(team.form(text="Too long. " * 400))

@@ -106,7 +106,6 @@ def test_cards_and_their_forms(poll, text):
         dialogs.try_view,
         dialogs.reason_view,
         dialogs.lock_view,
-        dialogs.guidance_view,
     ):
         check_view(draw(run, poll))
     check_view(dialogs.edit_view(run, poll, "B", 1, poll.card.b.text))

@@ -14,7 +14,7 @@ RULE = "A question about a late refund is refund."
 
 def test_five_reviewers_steer_a_run_across_a_restart(team, stopped, provider, database_url):  # noqa: F811
     app = stopped.start()
-    root = team.start(reviewers=FIVE, data=TICKETS, usd="0.2")
+    root = team.start(reviewers=FIVE)
 
     # Round 1: a changed vote, two clicks at once, a reminder, and a tie at the deadline.
     card = team.card(root, 1)
@@ -35,10 +35,11 @@ def test_five_reviewers_steer_a_run_across_a_restart(team, stopped, provider, da
     team.said(root, "Guidance for the next prompts: Never use jargon.")
 
     app.start()
+    stale = dict(card)  # As a phone that has not caught up still shows it.
     keep_time(app.jury, poll.closes_at)
     team.shows(card, "The vote was tied, so the scores decided")
     assert "B: <@U2> <@U5>" in text_of(card)
-    assert "This card is closed. The vote was tied" in team.vote(card, "a", "U6")
+    assert "This card is closed. The vote was tied" in team.vote(stale, "a", "U6")
     assert len(team.find(root, "Please vote")) == 1
 
     # Round 2: the notes were heard. An edit, and a majority of three.
@@ -82,6 +83,7 @@ def test_two_silent_cards_pause_the_run_until_someone_resumes_it(team, app):
         team.shows(card, "Nobody voted, so the scores decided")
     notice = team.said(root, "The run is paused. Nobody voted on the last two cards.")
     team.click(notice, "resume")
+    team.shows(notice, "ended the pause")
     team.until(lambda: app.run(root).is_over or len(app.run(root).cards) == 3)
 
 
@@ -137,7 +139,7 @@ def test_a_result_is_used_on_new_files_on_another_model_and_in_a_new_run(team, a
     assert {row[2] for row in labelled[1:]} <= set(first.setup.task.labels)
 
     team.send(result, "retest", file=team.add_file("more.csv", b"\n".join(TICKETS.split(b"\n")[:151])))
-    assert "that the search had seen" in text_of(team.said(root, "new rows"))
+    assert "that the run had seen" in text_of(team.said(root, "new rows"))
     team.send(result, "model")
     team.said(root, "On task-2")
     assert provider.calls()["task-2"] >= 2 * len(first.result.test.final.answers)

@@ -1,11 +1,11 @@
 import io
-import shutil
 
 import pytest
 from matplotlib.image import imsave
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.bot.standin.kit import actions, button, choice, field, modal, option, plain, rich, section, span, table
+from tests.browser import browser  # noqa: F401
 
 MARKUP = "<img src=x onerror=alert(1)> *not bold*"
 INPUTS = [
@@ -31,18 +31,8 @@ CARD = [
 ]
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium") or shutil.which("chromium-browser")
-    if not chromium:
-        pytest.skip("Chromium is not on the PATH.")
-    with sync_playwright() as playwright:
-        expect.set_options(timeout=30_000)
-        yield playwright.chromium.launch(executable_path=chromium)
-
-
 @pytest.fixture(params=[1280, 390])
-def page(request, browser, slack, over_socket):
+def page(request, browser, slack, over_socket):  # noqa: F811
     page = browser.new_page(viewport={"width": request.param, "height": 800})
     errors = []
     page.on("pageerror", lambda error: errors.append(error))
