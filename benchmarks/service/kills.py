@@ -127,6 +127,9 @@ def audit(rig, ids, till):
     with rig.jury.database.session(writes=False) as session:
         days = sum(day.spent.calls for day in session.scalars(select(Account).filter_by(run_id="")))
     uncounted = till.chat_calls() > min(days, sum(run.account.spent.calls for run in runs))
+    for run in runs:
+        if not rig.is_delivered(run.id):
+            print(f"\nStuck: job {run.job}, {run.state}, paused: {run.paused}", file=sys.stderr)
     return {
         "runs": len(runs),
         "calls": till.chat_calls(),
@@ -136,6 +139,12 @@ def audit(rig, ids, till):
         "replies bought again": till.bought_again(),
         "caps passed": sum(not run.account.spent.fits(run.account.cap) for run in runs) + uncounted,
     }
+
+
+def undisturbed_prompts():
+    counts, prompts = batch(None, 0, 0)
+    assert not any(counts.get(fault) for fault in FAULTS), f"The undisturbed batch failed: {counts}"
+    return prompts
 
 
 def measure(kind, kills, undisturbed):
@@ -160,5 +169,5 @@ if __name__ == "__main__":
     parser.add_argument("--kills", type=int, default=100, help="on each database")
     kills = parser.parse_args().kills
     with ThreadPoolExecutor(3) as pool:
-        undisturbed = pool.submit(lambda: batch(None, 0, 0)[1])
+        undisturbed = pool.submit(undisturbed_prompts)
         print_table(list(pool.map(lambda kind: measure(kind, kills, undisturbed.result), ("SQLite", "PostgreSQL"))))
