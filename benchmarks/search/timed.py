@@ -46,14 +46,14 @@ def _contenders(peers: Path, ours: np.ndarray) -> Iterator[list[str]]:
         yield [f"GEPA, {setup}", f"{theirs[:, 0].mean():.0f}", f"{theirs[:, 1].mean():.0f}", ratio]
 
 
-def overhead(most: int = 10_000) -> None:
+def overhead() -> None:
     """Our CPU time for each call, with the database, as runs grow."""
     with provider():
         _cpu(Order(seed=SEED, review="never", max_calls=250))  # Imports and the client are set up once a process.
         orders = {
-            "default": Order(seed=SEED, review="never", max_calls=min(600, most)),
-            "default, with cards": Order(seed=SEED, max_calls=most),
-            "protoprompt": Order(seed=SEED, preset="protoprompt", max_calls=most),
+            "default": Order(seed=SEED, review="never", max_calls=600),
+            "default, with cards": Order(seed=SEED),
+            "protoprompt": Order(seed=SEED, preset="protoprompt", max_calls=10_000),
         }
         table(["run", "calls", "ms of CPU a call"], ([name, *_cpu(order)] for name, order in orders.items()))
 

@@ -1,6 +1,6 @@
 """The stages of a search, one to a step. A step that is cut short is simply done again, from stored replies."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -43,7 +43,8 @@ def step(lab: Lab) -> Card | None:
 
 def _start(lab: Lab) -> None:
     # The optimizer model is probed now, so that a fault in its set-up shows at once.
-    side_by_side([partial(_score_seed, lab), partial(optimizer_dialect, lab)])
+    jobs: list[Callable[[], object]] = [partial(_score_seed, lab), partial(optimizer_dialect, lab)]
+    side_by_side(jobs)
     lab.search.phase = "wave"
 
 
