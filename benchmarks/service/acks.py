@@ -23,6 +23,12 @@ def serve(rig, way):
         rig.slack.deliver_to(f"http://127.0.0.1:{port}/slack/events")
 
 
+def name_reviewers(rig, id, voters):
+    """As many again never vote, so the card stays open."""
+    with rig.jury.runs.editing(id) as run:
+        run.setup = run.setup.model_copy(update={"reviewers": (*voters, *(f"{voter}X" for voter in voters))})
+
+
 def click_at_random(rig, ballots, seconds):
     """Each click has a thread of its own, so a slow one puts off no other. Gives each ack's seconds."""
     chance, start = random.Random(0), time.monotonic()
@@ -42,8 +48,10 @@ def measure(way, *, runs=20, people=200, paces=((5, 10), (1, 1)), delays=HOSTED_
         rig.slack.ack_seconds = 60  # A late ack is measured, not cut off.
         serve(rig, way)
         voters = [f"U{100 + number}" for number in range(people)]
-        first = waiting_run(rig, rows=40, reviewers=[*voters, "U2"])  # U2 never votes, so the cards stay open.
+        first = waiting_run(rig, rows=40)
         polls = [first, *(copy_run(rig, first) for _ in range(min(CARDS, people) - 1))]
+        for place, id in enumerate(polls):
+            name_reviewers(rig, id, voters[place :: len(polls)])
         cards = [wait(lambda id=id: rig.card(id, 1)) for id in polls]
         ballots = [(cards[place % len(cards)], voter) for place, voter in enumerate(voters)]
         searching = [rig.start(number + 1, rows=rows, rounds=5, review="never") for number in range(runs)]
