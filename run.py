@@ -93,7 +93,8 @@ def main(arguments: list[str]) -> None:
         install(extra)
     if testing:
         os.chdir(ROOT)
-        hand_over([str(PYTHON), "-m", "pytest", "-n", "auto", "--maxprocesses", "4", *arguments[1:]])
+        workers = min((os.cpu_count() or 1) + 1, 4)  # One more than the cores, as flow tests often wait.
+        hand_over([str(PYTHON), "-m", "pytest", "-n", str(workers), "--dist", "worksteal", *arguments[1:]])
     hand_over([str(PROGRAMS / ("promptjury.exe" if WINDOWS else "promptjury")), *arguments])
 
 

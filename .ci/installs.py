@@ -45,13 +45,14 @@ def check_main_job(program: Path, examples: Path, folder: Path) -> None:
     with table.open(encoding="utf-8", newline="") as file:
         truth = {row["text"]: row["label"] for row in csv.DictReader(file)}
     with Provider(truth) as provider:
+        settings = provider.environment | {"PROMPTJURY_RUN_USD": "0.06"}
         options = ("--prompt-file", seed, "--review", "never", "--out", "result", "--json")
-        result = json.loads(run(folder, program, "optimize", table, *options, **provider.environment))
+        result = json.loads(run(folder, program, "optimize", table, *options, **settings))
         assert result["test"]["final"] > result["test"]["seed"], result["test"]
         assert (folder / "result/prompt.txt").read_text(encoding="utf-8").strip() == result["prompt"].strip()
         (folder / "demo").mkdir()
         before = len(provider.answered)
-        assert run(folder / "demo", program, "demo", "--exit", **provider.environment).strip()
+        assert run(folder / "demo", program, "demo", "--exit", **settings).strip()
         assert len(provider.answered) > before, "the demo asked no model"
 
 

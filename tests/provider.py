@@ -135,6 +135,7 @@ class Provider:
 
         class Handler(BaseHTTPRequestHandler):
             protocol_version, disable_nagle_algorithm, wbufsize = "HTTP/1.1", True, -1
+            timeout = 30  # Clients keep idle connections, and each holds a thread here.
 
             def do_POST(self):
                 raw = self.rfile.read(int(self.headers["Content-Length"]))

@@ -2,12 +2,14 @@
 
 import json
 from collections.abc import Callable, Iterable, Sequence
+from itertools import islice
 from typing import Any
 
 from core.text import clip
 
 Block = dict[str, Any]
 MESSAGE_BYTES = 9500  # Slack's limit is undocumented, and has been met near 11,000.
+MOST_MENTIONS = 25
 ROOMS = (1200, 600, 300, 120, 40)
 
 
@@ -24,7 +26,7 @@ def bold(text: str) -> Block:
 
 
 def mentions(users: Iterable[str]) -> list[Block]:
-    return [part for user in users for part in ({"type": "user", "user_id": user}, span(" "))]
+    return [part for user in islice(users, MOST_MENTIONS) for part in ({"type": "user", "user_id": user}, span(" "))]
 
 
 def spans(kind: str, *parts: str | Block) -> Block:

@@ -65,7 +65,7 @@ def test_with_exit_it_prints_the_result_and_leaves_a_real_install_alone(provider
         "PROMPTJURY_CHANNELS": "C77",
         "SLACK_BOT_TOKEN": "xoxb-real",
     }
-    environment = os.environ | real | {"PYTHONPATH": str(ROOT), "PROMPTJURY_RUN_USD": "0.1"}
+    environment = os.environ | real | {"PYTHONPATH": str(ROOT), "PROMPTJURY_RUN_USD": "0.06"}
     done = subprocess.run([*DEMO, "--exit"], capture_output=True, text=True, env=environment)
     assert done.returncode == 0, done.stderr
     assert "better than your seed" in done.stdout

@@ -7,13 +7,12 @@ from bot.runs.intake import Proposal
 from bot.runs.overview import column_name, has_numeric_labels
 from bot.runs.wording import proposal_facts
 from bot.settings import Settings
-from bot.slack.blocks import Block, actions, bold, button, facts, note, paragraph
+from bot.slack.blocks import MOST_MENTIONS, Block, actions, bold, button, facts, note, paragraph
 from bot.slack.inputs import field, file_box, modal, notice, number_box, people, select, several, text_box
 from core.text import clip, dollars
 from storage.values import Form
 
 TITLE = "Optimize a prompt"
-MOST_REVIEWERS = 25
 REVIEWS = {"every-round": "Every round", "when-close": "Only when the scores are close", "never": "Never"}
 CHECKING = notice(TITLE, "Reading your file…")
 
@@ -51,7 +50,7 @@ def form_view(settings: Settings, form: Form, earlier: Mapping[str, str], proble
         field(
             "reviewers",
             "Reviewers",
-            people(order.reviewers, MOST_REVIEWERS),
+            people(order.reviewers, MOST_MENTIONS),
             "A majority of them decides each card. With none, the first vote does.",
             optional=True,
         ),

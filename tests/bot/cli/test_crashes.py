@@ -26,6 +26,7 @@ def command(table):
 @contextmanager
 def started(command):
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it, and so would its children.
     with subprocess.Popen([sys.executable, "-m", "bot.cli", *command], text=True, **pipes) as process:
         try:
             yield process

@@ -36,7 +36,7 @@ def test_messages_catch_up_after_each_kind_of_trouble(team, app):
 
 
 def test_a_run_finishes_while_slack_is_down_and_is_shown_in_order_afterwards(team, app):
-    root = team.start(review="never")
+    root = team.start(review="never", usd="0.03")
     team.fail("*", "outage", times=10**6)
     team.until(lambda: app.run(root).is_over)
     team.fail("*", times=0)
@@ -99,7 +99,7 @@ def test_a_card_that_slack_refuses_is_shortened_and_not_dropped(team, app, monke
 
 def test_a_workspace_that_refuses_files_still_gets_the_result(team, app):
     team.fail("files.getUploadURLExternal", "file_uploads_disabled", times=10**6)
-    root = team.start(review="never")
+    root = team.start(review="never", usd="0.03")
     team.said(root, "The chosen prompt\n")
     team.said(root, "settings refuse my files")
     team.fail("files.getUploadURLExternal", times=0)

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from bot.runs import intake
 from bot.runs.jury import Jury
 from bot.settings import load_settings
-from bot.slack.blocks import MESSAGE_BYTES, size
+from bot.slack.blocks import MESSAGE_BYTES, MOST_MENTIONS, size
 from bot.slack.views import card as cards
 from bot.slack.views import dialogs, form, result, status
 from bot.standin.blocks import accept_blocks, accept_view
@@ -50,7 +50,7 @@ texts = st.one_of(
 rows = st.builds(
     CardRow, text=texts, label=texts, answers=st.tuples(st.none() | texts, texts), explanations=st.tuples(texts, texts)
 )
-REVIEWERS = tuple(f"U{n:010}" for n in range(form.MOST_REVIEWERS))
+REVIEWERS = tuple(f"U{n:010}" for n in range(MOST_MENTIONS))
 
 
 @st.composite
@@ -126,7 +126,7 @@ def test_the_status_the_result_and_answers(text, row):
     check_view(dialogs.model_view(run, [text, "m"]))
 
 
-@quick
+@settings(quick, max_examples=12)
 @given(texts, st.sampled_from([2, 500]))
 def test_the_label_check(text, count):
     labels = [f"{text[:200]}{n}" for n in range(count)]

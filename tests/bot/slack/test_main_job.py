@@ -84,7 +84,7 @@ def test_a_seed_is_drafted_for_someone_who_has_none(team, app):
 def test_the_manifest_asks_for_exactly_the_scopes_that_are_used(team, app):
     team.add_channel("G1", private=True)
     team.form(channel="G1")
-    team.result(team.start(review="never"))
+    team.result(team.start(review="never", usd="0.03"))
     assert team.used_scopes == set(SCOPES) == set(MANIFEST["oauth_config"]["scopes"]["bot"])
 
 

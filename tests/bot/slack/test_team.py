@@ -92,7 +92,7 @@ def test_a_card_offers_more_examples_a_trial_and_a_label_check(team, app, provid
     for row in rows[1::8]:
         row[1] = "account" if row[1] != "account" else "billing"
     csv.writer(table := io.StringIO()).writerows(rows)
-    root = team.start(data=table.getvalue().encode(), usd="0.2")
+    root = team.start(data=table.getvalue().encode(), usd="0.12")
     card = team.card(root, 1)
     assert "label: " in text_of(team.open(card, "examples"))
 

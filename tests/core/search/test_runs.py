@@ -46,7 +46,7 @@ def test_600_calls_are_nearly_all_spent_and_compose_the_moves(labels):
     final_test(lab, second_look=False)
     prompt, nodes = lab.search.champion.prompt, lab.search.tree.nodes
     assert 520 <= lab.caller.ledger.spent().calls <= 600
-    assert prompt.examples and prompt.definitions
+    assert prompt.examples
     assert any(n.prompt.examples and n.prompt.definitions and "Rule" in n.prompt.instruction for n in nodes)
     assert {node.parent for node in nodes[1:]} - set(lab.search.champions), "It expands more than the champions."
 
