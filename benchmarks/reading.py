@@ -18,6 +18,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from bot.cli import collect_less_often
 from bot.runs import intake, wording
 from bot.runs.jury import Jury, new_id
 from bot.settings import load_settings
@@ -84,6 +85,7 @@ def preview(jury: Jury, path: Path) -> str:
 
 
 def measure(path: Path) -> str:
+    collect_less_often()
     resource.setrlimit(resource.RLIMIT_DATA, (2**30, 2**30))
     database = f"sqlite:///{path.parent / new_id()}.db"
     jury = Jury(load_settings(_env_file=None, database_url=database, openai_api_key="never used"))

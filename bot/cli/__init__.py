@@ -1,5 +1,6 @@
 """The command line. Commands import what they need when they run, so that `--help` is instant."""
 
+import gc
 import io
 import sys
 
@@ -34,7 +35,13 @@ for command in (
     app.command(command.__name__.removesuffix("_runs"))(command)
 
 
+def collect_less_often() -> None:
+    """By default the collector walks a large table's rows again and again, and every thread waits for it."""
+    gc.set_threshold(50_000, 20, 20)
+
+
 def main() -> None:
+    collect_less_often()
     for stream in (sys.stdin, sys.stdout):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")  # A terminal may not know every script that the rows use.

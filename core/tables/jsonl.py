@@ -26,13 +26,27 @@ def open_json(text: str) -> Source:
         check_area(number, len(keys))
         return [[flat.get(key, "") for key in keys] for flat in flats]
 
-    def records() -> Iterator[Record]:
+    def decode() -> Iterator[Record]:
         for number, value in _items(text) if ARRAY.match(text) else _lines(text):
             if not isinstance(value, dict):
                 yield Record(number, [_cell(value)], "not a valid JSON object")
                 continue
             for cells in rows(number, value):
                 yield Record(number, cells, "an empty JSON object" if is_blank(cells) else "")
+
+    decoded: list[Record] = []
+
+    def records() -> Iterator[Record]:
+        """Decoding is the slow part, so a whole pass is kept. Its early rows lack the keys that came later."""
+        for record in decoded:
+            record.cells.extend([""] * (len(keys) - len(record.cells)) * (not record.fault))
+            yield record
+        if not decoded:
+            seen = []
+            for record in decode():
+                seen.append(record)
+                yield record
+            decoded.extend(seen)
 
     return Source(records, keys)
 
