@@ -67,6 +67,10 @@ def is_priced(models: Models) -> bool:
     return models.task.price is not None and models.optimizer.price is not None
 
 
+def is_free(models: Models) -> bool:
+    return all(model.price == Price(0, 0) for model in (models.task, models.optimizer, models.embedding) if model)
+
+
 def is_embedded(models: Models) -> bool:
     return EMBEDDED in (models.task.endpoint, models.optimizer.endpoint)
 

@@ -20,7 +20,8 @@ from core.tables import Table, read_table
 from storage.tables import Run
 from storage.values import Order, Progress, Setup
 
-EMBEDDED_CALLS = 420  # About ten minutes on two cores.
+# About ten minutes on two cores, where one optimizer call takes a minute.
+EMBEDDED_CALLS, EMBEDDED_PLAN = 340, {"rounds": 2, "waves": 1, "replacements": 3}
 STAND_IN_SEED = "Label the text."  # Lets a table be previewed before it has a prompt.
 
 
@@ -57,9 +58,10 @@ def propose(jury: Jury, id: str, workspace: str, order: Order, file_name: str, r
             f"The price of {unknown.name} is unknown, so a budget in USD cannot be kept. Limit the calls instead, "
             f"or set PROMPTJURY_PRICES={unknown.name}=IN/OUT, in USD for a million tokens."
         )
-    calls = EMBEDDED_CALLS if order.max_calls is None and is_embedded(models) else order.max_calls
+    calls, plan = order.max_calls, _plan(order)
+    if calls is None and is_embedded(models):
+        calls, plan = EMBEDDED_CALLS, plan if order.preset else plan.model_copy(update=EMBEDDED_PLAN)
     budget = jury.budget(models, order.max_usd, calls)
-    plan = _plan(order)
     lab = Lab(task, plan, parts, models, jury.caller(models, workspace, id, id), new_search(task, plan))
     lab = fit(lab, budget)
     return Proposal(id, workspace, file_name, table, order, lab, budget)

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from threading import Event
 
-from bot.endpoints import is_embedded, is_priced, models_for
+from bot.endpoints import is_embedded, is_free, is_priced, models_for
 from bot.jobs.turns import TakingTurns
 from bot.settings import Settings
 from core.models.caller import Caller
@@ -39,6 +39,7 @@ class Jury:
     def budget(self, models: Models, usd: float | None = None, calls: int | None = None) -> Spend:
         """Where a price is unknown, dollars cannot cap the spend, so tokens do."""
         tokens = NO_LIMIT if is_priced(models) else self.settings.run_tokens
+        usd = 0 if calls and is_free(models) else usd
         return Spend(NO_LIMIT if calls is None else calls, tokens, self.settings.run_usd if usd is None else usd)
 
     def caller(self, models: Models, workspace: str, account: str, run_id: str, holder: str = "") -> Caller:

@@ -1,6 +1,6 @@
 """What both faces say about a proposal and a run. All of it is plain text."""
 
-from bot.endpoints import is_priced
+from bot.endpoints import is_free, is_priced
 from bot.runs.intake import Proposal
 from bot.runs.overview import Fact, table_facts
 from core.scores import METRIC_NAMES
@@ -21,13 +21,15 @@ def proposal_facts(proposal: Proposal) -> list[Fact]:
     if lab.split.uses_folds:
         split += " With so few rows, those outside the test take turns at both jobs, in three folds."
     if test < FEW_TEST_ROWS:
-        split += f" A test on {test} rows can show a large gain, but not one under about {100 / test**0.5:.0f} points."
+        split += f" A test on {test} rows can show a large gain, but not one under about {1 / test**0.5:.2f}."
     if lone := sum(count == 1 for count in proposal.table.label_counts.values()):
         split += f" {counted(lone, 'label')} with a single row can be learned from but not scored."
     priced = is_priced(lab.models)
     cost = f"At most {cap_text(budget, priced)}."
     if not priced:
         cost += " The models' prices are unknown."
+    elif is_free(lab.models):
+        cost += " They cost nothing."
     elif likely := min(needs(lab, lab.plan.rounds, lab.plan.rounds * lab.plan.waves).usd, budget.usd):
         cost += f" All {counted(lab.plan.rounds, 'round')} should take under {dollars(likely)}."
     return [
@@ -40,7 +42,7 @@ def proposal_facts(proposal: Proposal) -> list[Fact]:
 
 
 def cap_text(cap: Spend, priced: bool) -> str:
-    limits = [dollars(cap.usd) if priced else counted(cap.tokens, "token")]
+    limits = [dollars(cap.usd)] * bool(cap.usd) if priced else [counted(cap.tokens, "token")]
     return " and ".join([counted(cap.calls, "call"), *limits] if cap.calls < NO_LIMIT else limits)
 
 

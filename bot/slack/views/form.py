@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.endpoints import is_priced, models_for, offered_models
+from bot.endpoints import is_free, is_priced, models_for, offered_models
 from bot.runs.intake import Proposal
 from bot.runs.overview import column_name, has_numeric_labels
 from bot.runs.wording import proposal_facts
@@ -60,7 +60,7 @@ def form_view(settings: Settings, form: Form, earlier: Mapping[str, str], proble
         blocks.append(
             field("model", "Model that will run the prompt", models_select(offered, order.model or offered[0]))
         )
-    if _has_prices(settings):
+    if is_priced(models := models_for(settings)) and not is_free(models):
         hint = f"The run never spends more. The default is {dollars(settings.run_usd)}."
         blocks.append(field("usd", "Budget in USD", number_box(order.max_usd, whole=False), hint, optional=True))
     else:
@@ -101,8 +101,3 @@ def _column_fields(form: Form, optional: bool) -> list[Block]:
         field("inputs", "Input columns", inputs, optional=optional),
         field("label", "Label column", select(options, places.get(form.order.label or "")), optional=optional),
     ]
-
-
-def _has_prices(settings: Settings) -> bool:
-    models = models_for(settings)
-    return is_priced(models) and any(m.price and m.price.input for m in (models.task, models.optimizer))
