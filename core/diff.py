@@ -30,10 +30,15 @@ def changed_passages(spans: list[Span], context: int = 80) -> list[Span]:
         if span.kind != "same" or len(span.text) <= 3 * context:
             kept.append(span)
             continue
-        head = re.sub(r"(?<=\s)\S*$", "", span.text[:context]) if place else ""
+        head = opening(span.text, context) if place else ""
         tail = re.sub(r"^\S*\s", "", span.text[-context:]) if place < len(spans) - 1 else ""
         kept += [Span("same", head), Span("gap", " […] "), Span("same", tail)]
     return _joined(kept)
+
+
+def opening(text: str, most: int) -> str:
+    """What fits, less a word that is cut in two. Scripts without spaces are cut anywhere."""
+    return re.sub(r"(?<=\s)\S{1,20}$", "", text[:most])
 
 
 def _spans(old: str, new: str, sizes: list[re.Pattern[str]]) -> list[Span]:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.search.writer import Shape
+from core.search.writer import Prose, Shape
 from core.vectors import Vectors
 
 
@@ -15,7 +15,7 @@ class Segment(Shape):
 
 
 class Feedback(Shape):
-    feedback: str
+    feedback: Prose
     narrow: list[Segment] = []
 
 

@@ -13,7 +13,7 @@ from core.search.feedback import Feedback, candidates, prototype
 from core.search.lab import Lab
 from core.search.mistakes import ENOUGH, confusions, error_group
 from core.search.plan import Move
-from core.search.writer import Shape, Writer, optimizer_dialect
+from core.search.writer import Prose, Shape, Writer, optimizer_dialect
 from core.split import by_label
 from core.text import counted
 
@@ -28,7 +28,7 @@ class Draft(NamedTuple):
 
 
 class Rewrite(Shape):
-    instruction: str
+    instruction: Prose
 
 
 class Cuts(Shape):
@@ -77,7 +77,7 @@ def define(writer: Writer, turn: int) -> Draft | None:
     labels.sort()
     each = min(max(ROWS_TO_DEFINE // len(labels), 2), 8)
     shown = {label: [row for row in rows[label] if row not in errors][:each] for label in labels}
-    fields: dict[str, Any] = {f"label_{i}": (str, Field("", alias=label)) for i, label in enumerate(labels)}
+    fields: dict[str, Any] = {f"label_{i}": (Prose, Field("", alias=label)) for i, label in enumerate(labels)}
     shape = create_model("Answer", __base__=Shape, definitions=create_model("Definitions", __base__=Shape, **fields))
     wrong = [(row, parent.answers[row.number]) for row in errors]
     reply = writer.ask("define", shape, 100 + 90 * len(labels), shown=shown, errors=wrong, others=[])

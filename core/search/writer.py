@@ -1,12 +1,13 @@
 """Asks the optimizer model for something, from a meta-prompt, and checks the shape of its reply."""
 
 import json
+import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Any, TypeVar
+from typing import Annotated, Any, TypeVar
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from pydantic import BaseModel, ConfigDict, ValidationError, create_model
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, create_model
 
 from core.labels import json_objects, without_thoughts
 from core.models.dialect import Dialect, find_dialect
@@ -26,6 +27,14 @@ class Shape(BaseModel):
     )
 
 
+def _whole(text: str) -> str:
+    """Under a schema, a model that opens a quotation with a bare double quote ends its string there."""
+    if re.search(r"[\w,:] \(?\Z", text):
+        raise ValueError("It breaks off in the middle of a sentence.")
+    return text
+
+
+Prose = Annotated[str, AfterValidator(_whole)]
 S = TypeVar("S", bound=Shape)
 
 

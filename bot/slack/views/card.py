@@ -19,7 +19,7 @@ from bot.slack.blocks import (
     spans,
     table,
 )
-from core.diff import Span, changed_passages, diff
+from core.diff import Span, changed_passages, diff, opening
 from core.search.card import Card, CardRow
 from core.text import clip
 from storage.tables import Poll, Run
@@ -93,8 +93,13 @@ def _prompts(card: Card, changes: list[Span], room: int) -> Block:
         spans("section", bold("A")),
         spans("quote", a),
         spans("section", bold("B"), f" (added words are bold, removed ones struck out{cut})"),
-        spans("quote", *(span(text, **STYLES.get(kind, {})) for kind, text in shown)),
+        spans("quote", *(_marked(change) for change in shown)),
     ) | {"block_id": "prompts"}
+
+
+def _marked(change: Span) -> Block:
+    runs_on = change.kind == "removed" and not change.text[-1:].isspace()
+    return span(change.text + " " * runs_on, **STYLES.get(change.kind, {}))
 
 
 def _within(changes: list[Span], room: int) -> list[Span]:
@@ -109,7 +114,7 @@ def _within(changes: list[Span], room: int) -> list[Span]:
     cut = [
         part
         for kind, text in kept
-        for part in ([Span(kind, text[:share]), GAP] if len(text) > share else [Span(kind, text)])
+        for part in ([Span(kind, opening(text, share)), GAP] if len(text) > share else [Span(kind, text)])
     ]
     return cut + [GAP] * (len(passages) > most)
 

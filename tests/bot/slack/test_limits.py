@@ -111,6 +111,18 @@ def test_cards_and_their_forms(poll, text):
     check_view(dialogs.edit_view(run, poll, "B", 1, poll.card.b.text))
 
 
+def test_a_card_keeps_old_and_new_words_apart_and_cuts_none_in_two():
+    a, b = Side(node=0, text="Which team?", score=0.5), Side(node=1, text="Route everything. " * 900, score=0.6)
+    card = Card(
+        round=1, last_round=5, metric="macro-F1", validation_rows=9, fixes=2, breaks=1, removes_owned_text=False,
+        a=a, b=b, shifts={"a": 0.2}, why="", heeded="", rows=[], more_rows=[],
+    )  # fmt: skip
+    blocks = cards.card_message(run_with("x"), Poll(round=1, card=card, votes=[]))
+    quote = next(block for block in blocks if block.get("block_id") == "prompts")["elements"][-1]
+    words = "".join(span["text"] for span in quote["elements"]).split()
+    assert set(words) == {"Which", "team?", "Route", "everything.", "[…]"}
+
+
 @quick
 @given(texts, rows)
 def test_the_status_the_result_and_answers(text, row):

@@ -49,6 +49,7 @@ def test_a_rewrite_may_name_only_known_labels(text, unknown):
     "reply",
     [
         Reply(text='{"instruction": "Half a thou"}', finish="length"),
+        Reply(text='{"instruction": "Look for words such as "}'),
         Reply(text="Sure! Here is a better prompt."),
         Reply(text='{"prompt": "The wrong key."}'),
         Reply(text='{"instruction": "Which kind of message is this?"}'),
