@@ -110,7 +110,9 @@ class Task(Frozen):
 
     def _text(self, prompt: Prompt, *extras: str) -> str:
         lines = [f"- {label}: {meaning}" for label, meaning in prompt.definitions.items()]
-        definitions = "\n".join(["What the labels mean:", *lines]) if lines else ""
+        # Beside an owner's text they only add cases, and must not read as all that a label covers.
+        title = "More on the labels:" if prompt.owned else "What the labels mean:"
+        definitions = "\n".join([title, *lines]) if lines else ""
         added = "\n\n".join(filter(None, [prompt.instruction, definitions, *extras]))
         if not (added and prompt.owned):
             return added or prompt.owned

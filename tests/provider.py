@@ -88,7 +88,8 @@ class Provider:
     def quality(self, prompt, turns):
         shows_examples = turns > 3 or "Examples, each with" in prompt
         rules = len(set(re.findall(r"Rule \w+", prompt)))
-        return 0.45 + 0.15 * shows_examples + 0.12 * ("What the labels mean" in prompt) + 0.05 * min(rules, 4)
+        defines = "What the labels mean" in prompt or "More on the labels" in prompt
+        return 0.45 + 0.15 * shows_examples + 0.12 * defines + 0.05 * min(rules, 4)
 
     def label(self, messages):
         last = messages[-1]["content"]

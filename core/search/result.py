@@ -129,5 +129,5 @@ def _notes(lab: Lab, test: Comparison, second_look: bool) -> list[str]:
     if test.final.too_long:
         notes.append(f"{counted(test.final.too_long, 'test row')} did not fit into the model, and counted as wrong.")
     if search.word_vectors:
-        notes.append("The server has no embedding model, so feedback was compared by its words.")
+        notes.append("No embedding model answered, so feedback was compared by its words.")
     return notes

@@ -50,7 +50,7 @@ class Search(BaseModel):
     taste: Taste = Taste()
     task_dialect: Dialect = Dialect()
     optimizer_dialect: Dialect = Dialect()
-    word_vectors: bool = False  # The server has no embeddings.
+    word_vectors: bool = False  # No embedding model answered, so none is asked again.
 
     @property
     def champion(self) -> Node:

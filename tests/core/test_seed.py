@@ -128,6 +128,12 @@ def test_labels_that_the_seed_does_not_name_are_added():
     assert message["content"] == 'Reply as {"category": "..."}\n\n"category" must be one of: "food, drink", toys\n\nROW'
 
 
+def test_cases_added_to_an_owners_text_do_not_pose_as_whole_definitions():
+    added = {"definitions": {"refund": "Also price differences."}}
+    assert "More on the labels:\n- refund: Also" in sent("Route this: {{ticket}}", "ROW", **added)[0]["content"]
+    assert "What the labels mean:\n- refund: Also" in sent("Which team?", "ROW", **added)[0]["content"]
+
+
 def test_numeric_labels_come_with_their_meanings():
     task = read_seed("Is it good?", ["0", "1"], ["text"], meanings={"0": "bad", "1": "good"})
     assert "- 0: bad\n- 1: good" in task.template(task.seed)[0]["content"]
