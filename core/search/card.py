@@ -106,20 +106,22 @@ def make_card(lab: Lab, champion: Node, challenger: Node) -> Card:
 
 def explained(lab: Lab, champion: Node, challenger: Node, rows: Sequence[Row]) -> list[CardRow]:
     """Ask the task model why it gave the very label that was scored."""
-    requests = {}
+    requests, labels = {}, {}
     for node in (champion, challenger):
         for row, request in zip(rows, lab.requests(node.prompt, rows), strict=True):
             if label := node.answers[row.number]:
                 asked = EXPLAIN.format(label=label) + " Answer in plain words."
                 turns = [{"role": "assistant", "content": label}, {"role": "user", "content": asked}]
                 dialect, messages = lab.search.task_dialect, request["messages"] + turns
+                labels[node.id, row.number] = label
                 requests[node.id, row.number] = dialect.request(lab.models.task, messages, 48, 0)
     said = {}
     with suppress(BudgetError):
         replies = lab.caller.ask_all(lab.models.task, list(requests.values()))
         for key, reply in zip(requests, replies, strict=True):
             first, more, _ = without_thoughts(reply.text).partition("\n")
-            said[key] = first + "…" * (reply.finish == "length" and not more)
+            if first.strip(" .").casefold() != labels[key].casefold():  # A small model may only say it again.
+                said[key] = first + "…" * (reply.finish == "length" and not more)
     return [
         _shown(lab, champion, challenger, row).model_copy(
             update={"explanations": tuple(said.get((node.id, row.number), "") for node in (champion, challenger))}

@@ -1,5 +1,6 @@
 import csv
 import json
+import re
 import shlex
 import sys
 from pathlib import Path
@@ -113,3 +114,13 @@ def test_control_characters_and_markup_are_shown_as_text(promptjury, provider, t
     assert ran.status == 0 and all(f"{before}{shown}" in ran.said for before in ("Which? ", "“", "✓ ", "prompts: "))
     for said in (ran.said, promptjury("list").said, promptjury("inspect", name, "--label", hostile).said):
         assert "[" in said and not set(said) & set("\x1b\x07\x9b\u202e")
+
+
+def test_an_explanation_that_only_repeats_the_label_is_left_out(optimize, jury, provider):
+    def repeat_the_label(request):
+        if asked := re.search(r"why is (.+) its label", request.get("messages", [{}])[-1].get("content", "")):
+            return completion(request, f"{asked[1].title()}.")
+
+    provider.fault = repeat_the_label
+    card = jury.runs.get(optimize("--json", piped="a\n", calls=200).json["run"]).cards[0].card
+    assert {row.explanations for row in card.rows} == {("", "")}
