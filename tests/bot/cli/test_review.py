@@ -120,6 +120,7 @@ def test_an_explanation_that_only_repeats_the_label_is_left_out(optimize, jury, 
     def repeat_the_label(request):
         if asked := re.search(r"why is (.+) its label", request.get("messages", [{}])[-1].get("content", "")):
             return completion(request, f"{asked[1].title()}.")
+        return None
 
     provider.fault = repeat_the_label
     card = jury.runs.get(optimize("--json", piped="a\n", calls=200).json["run"]).cards[0].card
