@@ -7,6 +7,7 @@ from itertools import zip_longest
 
 import numpy as np
 
+from core.placeholders import find
 from core.prompt import Example, Task
 from core.rows import Row
 from core.split import by_label
@@ -91,7 +92,7 @@ def _mixed(examples: Sequence[Example], chance: random.Random) -> tuple[Example,
 
 def _groups(task: Task, rows: Sequence[Row]) -> list[list[Row]]:
     """By label, largest first. A row that spells out a placeholder would be filled in by the code that ships it."""
-    usable = [row for row in rows if not any(mark in row.text for mark in task.placeholders)]
+    usable = [row for row in rows if not (find(row.text) or any(mark in row.text for mark in task.placeholders))]
     return sorted(by_label(usable).values(), key=len, reverse=True)
 
 

@@ -1,10 +1,13 @@
 import csv
 import json
+from contextlib import closing
 
 import pytest
 
 from benchmarks.search.replicate import TASKS, replicate
 from benchmarks.search.tables import points
+from bot.runs.jury import Jury
+from bot.settings import load_settings
 from core.search.plan import PRESETS
 
 
@@ -23,7 +26,9 @@ def test_the_replication_prints_a_row_of_the_papers_table(provider, tmp_path, mo
     replicate(tmp_path, max_cost=5, task=["trec"])
     task, rows, seed, final, *_, paper = capsys.readouterr().out.splitlines()[2].strip("| ").split(" | ")
     assert (task, rows, paper) == ("trec", "20", "86.0")
-    assert float(final) >= float(seed)
+    with closing(Jury(load_settings())) as jury:
+        test = jury.runs.newest()[0].result.test
+    assert [float(seed), float(final)] == pytest.approx([100 * test.seed.score, 100 * test.final.score])
 
 
 def test_the_replication_names_what_the_folder_lacks(tmp_path):

@@ -146,7 +146,8 @@ connections = [http.client.HTTPConnection(served.base_url.split("/")[2]) for _ i
 for connection in connections:
     headers = {"Authorization": "Bearer " + served.api_key}
     connection.request("POST", "/v1/chat/completions", json.dumps(body | {"stream": True}), headers)
-assert connections[0].getresponse().status == 200
+    if connection is connections[0]:  # It takes the one slot, and the others wait.
+        assert (streaming := connection.getresponse()).status == 200
 signal.raise_signal(signal.SIGTERM)
 """
 

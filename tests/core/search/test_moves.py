@@ -10,6 +10,7 @@ import pytest
 from benchmarks.search.memory import reply_to
 from core.models.model import Reply
 from core.prompt import Prompt
+from core.rows import Row
 from core.search import examples
 from core.search.checks import fault, names_unknown_label
 from core.search.step import step
@@ -88,6 +89,12 @@ def test_the_first_wave_tries_feedback_examples_and_definitions_apart_and_togeth
         examples=made["examples"].prompt.examples,
     )
     assert set(lab.search.tree[4].sources) == {number for node in made.values() for number in node.sources}
+
+
+@pytest.mark.parametrize("mark", ["{{ticket}}", "{{name}}", "{name}", "${name}"])
+def test_a_row_that_looks_like_a_template_is_no_example(mark):
+    rows = [Row(1, (f"Dear {mark}",), "spam"), Row(2, ("Hello",), "not_spam")]
+    assert [example.row for example in examples.typical(TASK, rows, 0, random.Random(0))] == [2]
 
 
 def test_examples_are_balanced_and_more_of_them_start_with_the_errors():
