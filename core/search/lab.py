@@ -3,12 +3,11 @@
 import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from dataclasses import dataclass
 from itertools import takewhile
 from typing import Any, TypeVar
 
-from core.errors import ProviderError
+from core.errors import OutageError, ProviderError
 from core.models.caller import Caller
 from core.models.model import Model, Reply, Request, Role
 from core.prompt import Prompt, Task
@@ -119,10 +118,14 @@ class Lab:
 
     def embed(self, texts: list[str]) -> Vectors:
         if (model := self.models.embedding) and not self.search.word_vectors:
-            with suppress(ProviderError):
+            try:
                 reply = self.caller.ask(model, {"model": model.name, "input": texts, "encoding_format": "float"})
                 if len(reply.vectors) == len(texts):
                     return unit(reply.vectors)
+            except ProviderError as error:
+                # A model that has served this run will be back. One that never has may not exist.
+                if isinstance(error, OutageError) and any(node.move == "feedback" for node in self.search.tree.nodes):
+                    raise
         self.search.word_vectors = True
         return word_vectors(texts)
 

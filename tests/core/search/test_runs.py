@@ -14,7 +14,7 @@ from benchmarks.search.tree import LANDSCAPES
 from benchmarks.search.world import Landscape
 from bot.runs.jury import Jury
 from bot.settings import load_settings
-from core.errors import InputError
+from core.errors import InputError, OutageError
 from core.search.plan import PRESETS, Plan
 from core.search.result import final_test
 from core.spend import NO_LIMIT, Spend
@@ -146,3 +146,21 @@ def test_the_iprop_preset_offers_one_paraphrase_of_the_chosen_prompt_fifteen_tim
     lab = search(Watched(rows=150).lab(PRESETS["iprop"]), lambda lab, card: cards.append(card) or "b")
     assert [card.metric for card in cards] == ["weighted F1"] * 15
     assert [(node.parent, node.move) for node in lab.search.tree.nodes[1:]] == [(n, "paraphrase") for n in range(15)]
+
+
+def test_word_vectors_stand_in_only_for_an_embedding_model_that_never_answered():
+    class Failing(Watched):
+        down = False
+
+        def __call__(self, role, request, repeat):
+            if self.down and role == "embedding":
+                raise OutageError("It is away.")
+            return super().__call__(role, request, repeat)
+
+    served, absent = Failing(), Failing()
+    lab, absent.down = search(served.small(rounds=1)), True
+    assert search(absent.small(rounds=1)).search.word_vectors
+    served.down = True
+    with pytest.raises(OutageError):
+        lab.embed(["one wording", "another"])
+    assert not lab.search.word_vectors
