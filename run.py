@@ -12,6 +12,7 @@ import signal
 import subprocess
 import sys
 from pathlib import Path
+from shlex import quote
 
 if sys.version_info < (3, 11):  # noqa: UP036
     sys.exit(
@@ -95,6 +96,7 @@ def main(arguments: list[str]) -> None:
         os.chdir(ROOT)
         workers = min((os.cpu_count() or 1) + 1, 4)  # One more than the cores, as flow tests often wait.
         hand_over([str(PYTHON), "-m", "pytest", "-n", str(workers), "--dist", "worksteal", *arguments[1:]])
+    os.environ["PROMPTJURY_STARTED_AS"] = f"{'python' if WINDOWS else 'python3'} {quote(sys.argv[0])}"
     hand_over([str(PROGRAMS / ("promptjury.exe" if WINDOWS else "promptjury")), *arguments])
 
 

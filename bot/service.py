@@ -9,6 +9,7 @@ from slack_sdk.errors import SlackClientError
 
 from bot import listening
 from bot.jobs.clockwork import working
+from bot.program import PROGRAM
 from bot.runs.jury import Jury
 from bot.settings import Settings
 from bot.slack import Slack
@@ -56,7 +57,7 @@ def serving(jury: Jury, *, listen: Listen, host: str = "127.0.0.1", port: int | 
 
 def require_tokens(settings: Settings, listen: Listen) -> None:
     if missing := [name for name in NEEDS[listen] if not getattr(settings, name.lower())]:
-        raise InputError(f"{how_to_set(*missing)} To try it with no Slack app, run: promptjury demo")
+        raise InputError(f"{how_to_set(*missing)} To try it with no Slack app, run: {PROGRAM} demo")
 
 
 def how_to_set(*names: str) -> str:

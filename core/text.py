@@ -1,5 +1,7 @@
 """Small pieces of wording."""
 
+import re
+
 
 def clip(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: limit - 1] + "…"
@@ -7,6 +9,11 @@ def clip(text: str, limit: int) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def word_count(text: str) -> int:
+    """Chinese and Japanese put no space between words, so each of their characters counts."""
+    return len(re.findall(r"[\u3040-\u9fff]|[^\s\u3040-\u9fff]+", text))
 
 
 def dollars(amount: float) -> str:

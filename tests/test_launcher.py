@@ -1,5 +1,7 @@
 """What `run.py` decides. CI runs its real installs."""
 
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -21,6 +23,7 @@ def commands(monkeypatch, tmp_path):
 
     for name, value in {**paths, "succeeds": succeeds, "hand_over": lambda command: ran.append(command)}.items():
         monkeypatch.setattr(run, name, value)
+    monkeypatch.setenv("PROMPTJURY_STARTED_AS", "")  # So that what `main` sets is undone.
     for name in ("pyproject.toml", "constraints.txt"):
         Path(name).write_text("1")
     return ran
@@ -71,3 +74,10 @@ def test_a_python_without_venv_is_explained(commands, monkeypatch):
     monkeypatch.setattr(run, "succeeds", lambda *command, quietly=False: False)
     with pytest.raises(SystemExit, match="apt install python3-venv"):
         run.main(["demo"])
+
+
+def test_advice_names_the_command_that_was_typed(commands, monkeypatch):
+    monkeypatch.setattr(sys, "argv", ["my jury/run.py"])
+    run.main(["list"])
+    said = subprocess.check_output([sys.executable, "-m", "bot.cli", "list"], text=True)
+    assert "'my jury/run.py' optimize FILE" in said

@@ -9,6 +9,7 @@ from bot.cli.progress import progress
 from bot.cli.review import Review
 from bot.cli.screen import facts, print_json
 from bot.cli.sitting import Sitting
+from bot.program import PROGRAM
 from bot.runs import controls, wording
 from bot.runs.advance import is_due
 from core.errors import InputError, JuryError
@@ -19,7 +20,7 @@ from storage.tables import Run
 
 def see_through(here: Sitting, run_id: str, out: Path | None) -> None:
     run = here.find(run_id)
-    command = shlex.join(["promptjury", "resume", run.id, *(["--out", str(out)] if out else [])])
+    command = f"{PROGRAM} resume {run.id}" + (f" --out {shlex.quote(str(out))}" if out else "")
     if run.state == "cancelled":
         raise InputError(f"Run {run.id} was cancelled. Start a new one: the replies that it bought are used again.")
     if not (run.is_over or run.channel):
@@ -66,14 +67,15 @@ def _wants_another_round(here: Sitting, run: Run, command: str) -> bool:
     screen = here.screen
     if run.channel:
         return False
+    needs_budget = here.jury.runs.search(run.id).ending == "budget"
     if run.setup.plan.review != "never" and screen.confirm("Another round?", default=False, unasked=False):
         try:
             controls.another_round(here.jury, run.id)
             return True
         except InputError as error:
             screen.show(str(error))
-            command += _budget_options(run)
-    screen.say(f"For another round: {command} --another-round")
+            needs_budget = True
+    screen.say(f"For another round: {command}{_budget_options(run) * needs_budget} --another-round")
     return False
 
 

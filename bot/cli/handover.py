@@ -7,6 +7,7 @@ from bot.cli import disk
 from bot.cli.cards import abridged, titled
 from bot.cli.screen import Screen, facts, figures, plain, print_json
 from bot.cli.sitting import Sitting
+from bot.program import PROGRAM
 from bot.runs import wording
 from core.prompt import transcript
 from core.text import clip
@@ -19,7 +20,7 @@ def show_result(screen: Screen, run: Run) -> None:
     result = run.result
     assert result
     text = clip(abridged(result.text), LONGEST_SHOWN)
-    screen.show(*titled("The chosen prompt" + ", whole in prompt.txt" * (text != result.text), plain(text)))
+    screen.show(*titled("The chosen prompt", plain(text)), plain(wording.HOW_TO_SHIP, "dim"))
     screen.show(*titled("The test", plain(result.headline, "bold")))
     screen.show(figures(result.test.figures()))
     for note in result.notes:
@@ -36,7 +37,7 @@ def show(here: Sitting, run: Run, out: Path | None) -> None:
     for name, path in paths.items():
         if path.name != name:
             screen.say(f"The folder already had another {name}, so this run's is {path.name}.", "yellow")
-    screen.say(f"To label new rows: promptjury apply {run.id} FILE")
+    screen.say(f"To label new rows: {PROGRAM} apply {run.id} FILE")
     if screen.json:
         print_json(summary(run) | {"files": {name: str(path) for name, path in paths.items()}})
 

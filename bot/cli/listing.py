@@ -5,6 +5,7 @@ from datetime import datetime
 from bot.cli.handover import summary
 from bot.cli.screen import figures, print_json
 from bot.cli.sitting import Sitting
+from bot.program import PROGRAM
 from bot.runs import wording
 from core.text import clip
 from storage.tables import Run
@@ -20,7 +21,7 @@ def show(here: Sitting) -> None:
     elif runs:
         here.screen.show(figures([("run", "started", "file", "state", "test score"), *map(_line, runs)]))
     else:
-        here.screen.say("There are no runs here yet. Start one with: promptjury optimize FILE --prompt TEXT")
+        here.screen.say(f"There are no runs here yet. Start one with: {PROGRAM} optimize FILE --prompt TEXT")
 
 
 def _brief(run: Run) -> dict[str, object]:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from bot.cli.progress import progress
 from bot.cli.screen import Screen, figures
 from bot.endpoints import models_for, warm_up
+from bot.program import PROGRAM
 from bot.runs import asks
 from bot.runs.advance import advance, is_due
 from bot.runs.jury import Jury
@@ -44,7 +45,7 @@ class Sitting:
             if runs := self.jury.runs.newest(1, states=states, workspace=WORKSPACE):
                 return runs[0]
         raise InputError(
-            "There is no such run here. Go to the folder where it was started, or start one with promptjury optimize."
+            f"There is no such run here. Go to the folder where it was started, or start one with {PROGRAM} optimize."
         )
 
     def warm_up(self, run: Run, model: str = "") -> None:

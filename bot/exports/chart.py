@@ -52,13 +52,13 @@ def _draw_search(axes: "Axes", search: Search, total: float, in_usd: bool) -> No
 
 
 def _draw_test(axes: "Axes", test: Comparison, total: float) -> None:
-    trials = [(test.final, "Chosen prompt", ORANGE), (test.seed, "Your seed", "white")]
-    for trial, name, fill in trials:
-        axes.plot(total, trial.score, "D", color=ORANGE, markerfacecolor=fill, label=f"{name}, test rows")
+    trials = [(test.final, "Chosen prompt", ORANGE, 9), (test.seed, "Your seed", "white", 5)]  # Both show on a tie.
+    for trial, name, fill, size in trials:
+        axes.plot(total, trial.score, "D", color=ORANGE, mfc=fill, markersize=size, label=f"{name}, test rows")
     scores = sorted({test.final.score, test.seed.score})
     sides = ("top", "bottom") if 0 < scores[-1] - scores[0] < 0.06 else ("center", "center")  # So that none overlap.
     for score, side in zip(scores, sides, strict=False):
-        axes.annotate(f"{score:.2f}", (total, score), (7, 0), textcoords="offset points", va=side, color=ORANGE)
+        axes.annotate(f"{score:.2f}", (total, score), (9, 0), textcoords="offset points", va=side, color=ORANGE)
 
 
 def _tidy(axes: "Axes", total: float) -> None:

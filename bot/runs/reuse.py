@@ -62,8 +62,12 @@ def _apply(lab: Lab, ask: Ask, raw: bytes) -> tuple[Outcome, bytes]:
     text = f"Labelled {counted(len(given) - given.count(''), 'row')}."
     if "" in given:
         text += f" {counted(given.count(''), 'row')} had no text or got no valid label; those cells are empty."
-    name = f"{PurePath(ask.details.text).stem}-labelled.csv"
-    return Outcome(text=text, file_name=name), write_csv([*sheet.columns, "predicted_label"], lines)
+    if not any(isinstance(column, str) for column in sheet.columns):
+        text += " No header was recognised, so the first line counts as a row."
+    known = dict(zip(sheet.input_columns, lab.task.columns, strict=True))
+    header = [column if isinstance(column, str) else known.get(column, column) for column in sheet.columns]
+    outcome = Outcome(text=f"{text} {sheet.note}".strip(), file_name=f"{PurePath(ask.details.text).stem}-labelled.csv")
+    return outcome, write_csv([*header, "predicted_label"], lines)
 
 
 def _retest(run: Run, lab: Lab, ask: Ask, raw: bytes) -> Outcome:

@@ -1,19 +1,21 @@
 """What both faces say about a proposal and a run. All of it is plain text."""
 
-from bot.endpoints import is_free, is_priced
+from bot.endpoints import is_embedded, is_free, is_priced
 from bot.runs.intake import Proposal
 from bot.runs.overview import Fact, table_facts
 from core.scores import METRIC_NAMES
 from core.search.budget import needs
+from core.search.lab import Lab
 from core.spend import NO_LIMIT, Spend
 from core.text import counted, dollars
 from storage.tables import Run
 
 FEW_TEST_ROWS = 50
+HOW_TO_SHIP = "This is for reading. Ship prompt.txt, which has all of it, laid out exactly as it was scored."
 
 
 def proposal_facts(proposal: Proposal) -> list[Fact]:
-    lab, budget = proposal.lab, proposal.budget
+    lab = proposal.lab
     train, ranking, test = len(lab.train), sum(map(len, lab.validation())), len(lab.test)
     split = f"{train} to learn from, {ranking} to rank prompts on, {test} kept for the final test."
     if train + ranking + test < len(proposal.table.rows):
@@ -24,21 +26,30 @@ def proposal_facts(proposal: Proposal) -> list[Fact]:
         split += f" A test on {test} rows can show a large gain, but not one under about {1 / test**0.5:.2f}."
     if lone := sum(count == 1 for count in proposal.table.label_counts.values()):
         split += f" {counted(lone, 'label')} with a single row can be learned from but not scored."
-    priced = is_priced(lab.models)
+    models = f"{lab.models.task.name} labels the rows, and {lab.models.optimizer.name} writes prompts."
+    if is_embedded(lab.models):
+        models += " An embedded model is downloaded once, several GB, and may take minutes to write one prompt."
+    return [
+        *table_facts(proposal.table),
+        ("Split", split),
+        ("Answer", lab.task.describe_answer()),
+        ("Models", models),
+        ("Cost", _cost_text(lab, proposal.budget)),
+    ]
+
+
+def _cost_text(lab: Lab, budget: Spend) -> str:
+    priced, rounds = is_priced(lab.models), lab.plan.rounds
     cost = f"At most {cap_text(budget, priced)}."
     if not priced:
         cost += " The models' prices are unknown."
     elif is_free(lab.models):
         cost += " They cost nothing."
-    elif likely := min(needs(lab, lab.plan.rounds, lab.plan.rounds * lab.plan.waves).usd, budget.usd):
-        cost += f" All {counted(lab.plan.rounds, 'round')} should take under {dollars(likely)}."
-    return [
-        *table_facts(proposal.table),
-        ("Split", split),
-        ("Answer", lab.task.describe_answer()),
-        ("Models", f"{lab.models.task.name} labels the rows, and {lab.models.optimizer.name} writes prompts."),
-        ("Cost", cost),
-    ]
+    paid = max(sum(needs(lab, count).fits(budget) for count in range(1, rounds + 1)), 1)
+    if paid < rounds:
+        return f"{cost} The budget covers about {paid} of the {rounds} rounds."
+    likely = min(needs(lab, rounds).usd, budget.usd)
+    return f"{cost} The run should take under {dollars(likely)}." if priced and likely else cost
 
 
 def cap_text(cap: Spend, priced: bool) -> str:

@@ -14,7 +14,7 @@ from core.search.budget import EXPLAINED_ROWS
 from core.search.examples import in_turns
 from core.search.lab import Lab
 from core.search.tree import Node
-from core.text import clip, counted
+from core.text import clip, counted, word_count
 
 MORE_ROWS = 12
 EXPLAIN = "In one short sentence, and without repeating the text, why is {label} its label?"
@@ -27,7 +27,7 @@ class Side(Frozen):
 
     @property
     def words(self) -> int:
-        return len(self.text.split())
+        return word_count(self.text)
 
 
 class CardRow(Frozen):
@@ -75,7 +75,9 @@ class Card(Frozen):
     def cautions(self) -> list[str]:
         picked = "B was picked on these rows, so its score is optimistic. The test comes at the end."
         removes = "B changes text that a person wrote, so only a vote can choose it."
-        return [picked, removes] if self.removes_owned_text else [picked]
+        agree = "A and B gave the same answer on every train row tried for this card."
+        alike = bool(self.rows) and all(len(set(row.answers)) == 1 for row in self.rows)
+        return [picked, *[removes] * self.removes_owned_text, *[agree] * alike]
 
 
 def make_card(lab: Lab, champion: Node, challenger: Node) -> Card:

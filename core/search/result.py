@@ -117,6 +117,8 @@ def _notes(lab: Lab, test: Comparison, second_look: bool) -> list[str]:
         elif unfit > tried:
             advice = "Most of what the optimizer model wrote was unusable, so try a stronger one."
         notes.append(f"No clear gain after trying {counted(tried, 'prompt')}. {advice}")
+    if test.final.score <= test.seed.score and test.final.tokens > test.seed.tokens:
+        notes.append("Your seed scored at least as well and costs less to run, so these rows give no reason to switch.")
     best = max(search.tree.nodes, key=lambda node: node.score or 0)
     if best.score and search.champion.score is not None and best.score > search.champion.score + 0.005:
         which = f"A prompt of round {best.round}" if best.id else "Your seed"
@@ -129,5 +131,5 @@ def _notes(lab: Lab, test: Comparison, second_look: bool) -> list[str]:
     if test.final.too_long:
         notes.append(f"{counted(test.final.too_long, 'test row')} did not fit into the model, and counted as wrong.")
     if search.word_vectors:
-        notes.append("No embedding model answered, so feedback was compared by its words.")
+        notes.append("The search had no embedding model, which is optional, and compared feedback by its words.")
     return notes

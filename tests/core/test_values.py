@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from core.spend import Price, Spend, listed_price
-from core.text import clip, counted, dollars
+from core.text import clip, counted, dollars, word_count
 from core.vectors import unit, word_vectors
 
 
@@ -48,3 +48,7 @@ def test_vectors_have_unit_length_unless_they_are_nil():
 def test_word_vectors_put_like_texts_together(texts):
     itself, like, unlike = word_vectors(texts) @ word_vectors(texts)[0]
     assert np.isclose(itself, 1) and like > unlike + 0.1
+
+
+def test_chinese_characters_count_as_words():
+    assert [word_count(text) for text in ("", "Which team's\nturn?", "很好 very好")] == [0, 3, 4]

@@ -4,7 +4,7 @@ from pprint import pformat
 
 from jinja2 import Environment, PackageLoader, StrictUndefined, select_autoescape
 
-from core.text import clip, counted
+from core.text import clip, counted, word_count
 
 _environment = Environment(
     loader=PackageLoader("bot.exports"),
@@ -19,6 +19,7 @@ _environment.filters |= {
     "score": "{:.2f}".format,
     "clip": clip,
     "counted": counted,
+    "word_count": word_count,
 }
 
 

@@ -1,6 +1,6 @@
 """The result, and the answers to what people asked of a run."""
 
-from bot.runs.wording import spent_text
+from bot.runs.wording import HOW_TO_SHIP, spent_text
 from bot.slack.blocks import Block, actions, bold, button, fitted, header, mentions, note, paragraph, rich, spans, table
 from bot.slack.views.card import shown_row
 from core.search.result import Result
@@ -25,7 +25,7 @@ def result_message(run: Run, result: Result, chart: str | None, other_models: bo
             table(result.test.figures()),
             *map(paragraph, result.notes),
             rich(spans("section", bold("The chosen prompt")), spans("preformatted", text)),
-            note("prompt.txt, below, has all of it, exactly as it was scored."),
+            note(HOW_TO_SHIP),
             *([image] if chart else []),
             paragraph(f"The run took {spent_text(run.account.spent, run.setup.priced)}."),
             *(actions(*(button(name, action, run.id) for action, name in row.items())) for row in (uses, more)),

@@ -136,3 +136,8 @@ def test_help_imports_nothing_heavy():
     imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
     assert "optimize" in ran.stdout and "typer" in imported
     assert not imported & {"numpy", "openai", "pydantic", "rich", "sqlalchemy", "matplotlib", "slack_bolt", "dbos"}
+
+
+def test_a_small_budget_is_said_to_cover_few_rounds_before_and_after(optimize):
+    said = optimize(calls=200).said
+    assert "covers about 1 of the 5 rounds" in said and "--add-calls N --another-round" in said

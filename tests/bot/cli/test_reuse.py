@@ -49,3 +49,9 @@ def test_runs_are_listed_and_deleted(promptjury, run):
     promptjury("delete", run["run"], typed="y\n")
     assert "no runs" in promptjury("list").said
     assert Path(run["files"]["prompt.txt"]).exists()
+
+
+def test_apply_says_so_when_it_labels_a_first_line_that_may_be_a_header(promptjury, run, provider):
+    Path("list.txt").write_text("\n".join(text for text in list(provider.truth)[-20:] if "," not in text))
+    assert "No header was recognised" in promptjury("apply", run["run"], "list.txt").said
+    assert Path("list-labelled.csv").read_text(encoding="utf-8-sig").splitlines()[0] == "text,predicted_label"
