@@ -2,12 +2,13 @@
 
 import typer
 
-from . import audit, recorded, replicate, timed, tree, votes
+from . import audit, recorded, replicate, shapes, timed, tree, votes
 
 app = typer.Typer(add_completion=False, no_args_is_help=True, pretty_exceptions_enable=False)
 for rig in (
     tree.tree,
     tree.ablation,
+    shapes.shapes,
     recorded.recorded,
     timed.timed,
     timed.overhead,

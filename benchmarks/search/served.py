@@ -6,6 +6,7 @@ import re
 import tempfile
 from collections.abc import Iterator
 from contextlib import chdir, closing, contextmanager
+from dataclasses import replace
 from multiprocessing import get_context
 from multiprocessing.connection import Connection
 from pathlib import Path
@@ -66,9 +67,11 @@ def new_jury() -> Iterator[Jury]:
         yield jury
 
 
-def stops(jury: Jury, order: Order, table: bytes) -> Iterator[Run]:
+def stops(jury: Jury, order: Order, table: bytes, **plan: object) -> Iterator[Run]:
     """The run at each card, which is voted on at once, and at its end."""
-    run = intake.start(jury, intake.propose(jury, new_id(), "", order, "table.csv", table), "benchmark")
+    proposal = intake.propose(jury, new_id(), "", order, "table.csv", table)
+    lab = replace(proposal.lab, plan=proposal.lab.plan.model_copy(update=plan))
+    run = intake.start(jury, replace(proposal, lab=lab), "benchmark")
     while not (run := jury.runs.get(run.id)).is_over:
         if run.paused:
             raise SystemExit(run.paused)

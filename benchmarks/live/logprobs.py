@@ -1,0 +1,81 @@
+"""Would logprobs rank prompts on fewer rows, or find wrong labels better, than the answers alone do?"""
+
+import argparse
+import random
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.search.tables import points, table
+from core.search.audit import JUDGES, MOST_DOUBTS
+
+from .models import post
+from .tasks import Prompt, Task
+
+ROWS, DRAWS, FLIPPED = 120, 2000, 0.1
+EXAMPLES = (0, 3, 6, 6, 12, 12)  # In each of the prompts that are compared.
+FLOOR = 1e-4  # For a label that is not among the likeliest tokens.
+
+
+def chances(server: str, prompt: Prompt, text: str, labels: list[str]) -> np.ndarray:
+    """Each label's probability, from the first token. No two labels may start with the same one."""
+    request = prompt.request(text) | {"max_tokens": 1, "logprobs": True, "top_logprobs": 20}
+    (first,) = post(f"{server}/chat/completions", "logprobs", request)["choices"][0]["logprobs"]["content"]
+    found = np.full(len(labels), FLOOR)
+    for option in first["top_logprobs"]:
+        if len(start := option["token"].strip().lower()) > 1:
+            found += np.exp(option["logprob"]) * np.array([label.startswith(start) for label in labels])
+    return found / found.sum()
+
+
+def ranking(beliefs: np.ndarray, gold: np.ndarray) -> Iterator[list[object]]:
+    """`beliefs` is by prompt, row and label. Gives the accuracy, on other rows, of the prompt that each score picks."""
+    right, likely = beliefs.argmax(axis=2) == gold, beliefs[:, np.arange(len(gold)), gold]
+    chance = np.random.default_rng(0)
+    for size in (12, 24, 48):
+        picked = []
+        for _ in range(DRAWS):
+            seen, others = np.split(chance.permutation(len(gold)), [size])
+            tiebreak = chance.random(len(beliefs)) * 1e-9
+            best = [(score[:, seen].mean(axis=1) + tiebreak).argmax() for score in (right, likely, np.log(likely))]
+            picked.append(right[best][:, others].mean(axis=1))
+        by_answers, *by_logprobs = np.transpose(picked)
+        yield [size, f"{by_answers.mean():.3f}", *(points(other - by_answers) for other in by_logprobs)]
+
+
+def doubting(beliefs: np.ndarray, gold: np.ndarray) -> Iterator[list[object]]:
+    """The share of wrong labels among the rows that each way would show."""
+    rows, labels = np.arange(len(gold)), beliefs.shape[2]
+    judges = beliefs[np.argsort(-(beliefs.argmax(axis=2) == gold).mean(axis=1))[:JUDGES]]
+    answers, chance, shares = judges.argmax(axis=2), np.random.default_rng(0), []
+    for _ in range(DRAWS):
+        flipped = chance.permutation(len(gold)) < FLIPPED * len(gold)
+        given = (gold + flipped * chance.integers(1, labels, len(gold))) % labels
+        agreed = rows[(answers == answers[0]).all(axis=0) & (answers[0] != given)]
+        confusions = Counter(zip(given[agreed], answers[0, agreed], strict=True))
+        audited = sorted(agreed, key=lambda row: confusions[given[row], answers[0, row]])[:MOST_DOUBTS]
+        unlikely = np.argsort(judges[:, rows, given].mean(axis=0))[: len(audited)]
+        shares.append([flipped[audited].mean(), flipped[unlikely].mean()])
+    by_answers, by_logprobs = np.transpose(shares)
+    yield [f"{by_answers.mean():.0%}", f"{by_logprobs.mean():.0%}", points(by_logprobs - by_answers)]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks.live.logprobs", description=__doc__)
+    parser.add_argument("--data", type=Path, required=True, help="folder with trec.csv and seeds.json")
+    parser.add_argument("--server", required=True, help="the model server's base URL, ending in /v1")
+    args, chance = parser.parse_args(), random.Random(0)
+    task = Task.load(args.data, "trec")
+    prompts = [Prompt.of(task.instruction, chance.sample(task.table, count)) for count in EXAMPLES]
+    rows = task.judging[:ROWS]
+    beliefs = np.array([[chances(args.server, prompt, row.text, task.labels) for row in rows] for prompt in prompts])
+    gold = np.array([task.labels.index(row.label) for row in rows])
+    table(["examples", *map(str, EXAMPLES)], [["accuracy", *(beliefs.argmax(axis=2) == gold).mean(axis=1).round(2)]])
+    table(["rows", "picked by accuracy", "by the label's probability", "by its logarithm"], ranking(beliefs, gold))
+    table(["precision by agreement", "by the label's probability", "difference"], doubting(beliefs, gold))
+
+
+if __name__ == "__main__":
+    main()
