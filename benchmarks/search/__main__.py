@@ -10,6 +10,7 @@ for rig in (
     tree.ablation,
     shapes.shapes,
     recorded.recorded,
+    recorded.rules,
     timed.timed,
     timed.overhead,
     votes.votes,
