@@ -43,12 +43,19 @@ def output_cap(request: Request) -> int:
     return int(request.get("max_tokens") or request.get("max_completion_tokens") or 0)
 
 
+class Token(BaseModel):
+    token: str
+    logprob: float
+    top_logprobs: list["Token"] = []
+
+
 class Reply(BaseModel):
     text: str = ""
     finish: Literal["stop", "length", "withheld", "too long"] = "stop"
     input_tokens: int = 0
     output_tokens: int = 0
     thought: bool = False  # The model spent tokens on reasoning before its answer.
+    tokens: list[Token] = []  # Only where logprobs were asked for and given.
     vectors: list[list[float]] = []
 
 

@@ -54,7 +54,8 @@ def _answer(choice: dict[str, Any]) -> Reply:
         return Reply(finish="withheld")
     text = (message.get("content") or "").encode(errors="replace").decode()  # Half an emoji cannot be stored.
     thought = bool(message.get("reasoning") or message.get("reasoning_content") or "think>" in text)
-    return Reply(text=text, finish="length" if reason == "length" else "stop", thought=thought)
+    tokens = (choice.get("logprobs") or {}).get("content") or []
+    return Reply(text=text, finish="length" if reason == "length" else "stop", thought=thought, tokens=tokens)
 
 
 def _charge(model: Model, request: Request, reply: Reply, usage: dict[str, Any]) -> Spend:

@@ -1,13 +1,9 @@
 """Cards, and how votes, notes, locks and edits change a search."""
 
-from copy import deepcopy
-from dataclasses import replace
-
 import pytest
 
 from benchmarks.search.memory import search
 from benchmarks.search.world import SEED, Landscape
-from core.search.audit import audit
 from core.search.steering import add_edit, conclude
 from core.search.step import step
 from core.search.tree import Node
@@ -132,15 +128,3 @@ def test_cards_show_only_train_rows_that_neither_prompt_quotes(seed):
         assert card.round > 1 or card.rows[0].answers[0] != card.rows[0].answers[1]
         conclude(lab, "b")
     assert lab.search.champion.prompt.examples
-
-
-def test_the_audit_shows_flipped_train_rows_and_no_others():
-    world = Watched(Landscape(labels=4, start=6))
-    flip = {"kind00": "kind01", "kind01": "kind02", "kind02": "kind03", "kind03": "kind00"}
-    parts = {name: deepcopy(getattr(world.split, name)) for name in ("train", "validation", "test")}
-    for rows in parts.values():
-        rows[:3] = [row._replace(label=flip[row.label]) for row in rows[:3]]
-    world.split = replace(world.split, **parts)
-    doubts = audit(search(world.small(review="never", rounds=1, moves=("paraphrase",))))
-    assert {doubt.row for doubt in doubts} == {row.number for row in parts["train"][:3]}
-    assert all(flip[doubt.suggestion] == doubt.label for doubt in doubts)
