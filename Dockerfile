@@ -1,9 +1,9 @@
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 COPY . /source
 RUN python -m venv /opt/promptjury \
     && /opt/promptjury/bin/pip install --no-cache-dir --constraint /source/constraints.txt /source
 
-FROM python:3.11-slim
+FROM python:3.15-slim
 COPY --from=build /opt/promptjury /opt/promptjury
 RUN useradd --create-home --uid 1000 jury && install -d -o jury /data
 USER jury

@@ -14,9 +14,10 @@ import sys
 from pathlib import Path
 from shlex import quote
 
-if sys.version_info < (3, 11):  # noqa: UP036
+OLDEST_PYTHON = (3, 15)
+if sys.version_info < OLDEST_PYTHON:
     sys.exit(
-        f"Prompt Jury needs Python 3.11 or later, and this is {sys.version.split()[0]}. "
+        f"Prompt Jury needs Python 3.15 or later, and this is {sys.version.split()[0]}. "
         "Install a newer one from https://www.python.org/downloads/ and run this again with it."
     )
 
@@ -59,16 +60,16 @@ def succeeds(*command: object, quietly: bool = False) -> bool:
 def make_venv() -> None:
     if not succeeds(sys.executable, "-c", "import ensurepip, venv", quietly=True):
         sys.exit("This Python lacks its venv module. On Debian or Ubuntu, run: sudo apt install python3-venv")
-    # Files that an install left half written, or that belong to a Python that is gone, cannot be trusted.
-    clear = ["--clear"] if UNFINISHED.exists() or not PYTHON.exists() else []
-    if not succeeds(sys.executable, "-m", "venv", *clear, VENV):
+    # Files that an install left half written, or that belong to another Python, cannot be trusted.
+    if not succeeds(sys.executable, "-m", "venv", "--clear", VENV):
         sys.exit(f"Could not make {VENV}. Check that the folder can be written to and that the disk has room.")
 
 
 def install(extra: str) -> None:
     print(f"Installing Prompt Jury in {VENV}. This takes a minute or two, once.", file=sys.stderr)
     pip = (PYTHON, "-m", "pip", "--disable-pip-version-check")
-    if UNFINISHED.exists() or not PYTHON.exists() or not succeeds(*pip, "--version", quietly=True):
+    is_usable = f"import pip, sys; sys.exit(sys.version_info < {OLDEST_PYTHON})"
+    if UNFINISHED.exists() or not PYTHON.exists() or not succeeds(PYTHON, "-c", is_usable, quietly=True):
         make_venv()
     UNFINISHED.touch()
     if not succeeds(*pip, "install", "--quiet", "-c", "constraints.txt", "-e", f".[{extra}]" if extra else "."):

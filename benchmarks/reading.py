@@ -43,7 +43,7 @@ def save_csv(path: Path, count: int, labels: int = 8) -> None:
 
 def save_jsonl(path: Path, count: int) -> None:
     lines = (json.dumps(dict(zip(HEADER, row, strict=True)), ensure_ascii=False) for row in rows(count, 8))
-    path.write_text("\n".join(lines), encoding="utf-8")
+    path.write_text("\n".join(lines))
 
 
 def save_xlsx(path: Path, count: int) -> None:

@@ -2,16 +2,14 @@
 
 import sys
 from functools import cache
-from typing import TYPE_CHECKING
+
+lazy import openai
 
 from bot.settings import Settings, variable
 from core import embedded
 from core.models.model import Model, Role
 from core.search.lab import Models
 from core.spend import Price, listed_price
-
-if TYPE_CHECKING:
-    from openai import OpenAI
 
 OPENAI_URL = "https://api.openai.com/v1"
 HOSTED: dict[Role, str] = {"task": "gpt-6-luna", "optimizer": "gpt-6.1-terra", "embedding": "text-embedding-3-small"}
@@ -85,14 +83,12 @@ _listed = cache(listed_price)
 
 
 @cache
-def _client(url: str, key: str, timeout: float, *, direct: bool = False) -> "OpenAI":
+def _client(url: str, key: str, timeout: float, *, direct: bool = False) -> openai.OpenAI:
     """A `direct` client ignores the system's proxy, which must not see what stays on this machine."""
-    import openai
-
     patience, http = openai.Timeout(timeout, connect=10), openai.DefaultHttpxClient(trust_env=False) if direct else None
     return openai.OpenAI(base_url=url, api_key=key, max_retries=0, timeout=patience, http_client=http)
 
 
-def _embedded_client(name: str, timeout: float) -> "OpenAI":
+def _embedded_client(name: str, timeout: float) -> openai.OpenAI:
     served = embedded.serve(name, lambda news: print(news, file=sys.stderr))
     return _client(served.base_url, served.api_key, timeout, direct=True)

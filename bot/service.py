@@ -47,7 +47,7 @@ def serving(jury: Jury, *, listen: Listen, host: str = "127.0.0.1", port: int | 
             token = settings.slack_app_token.get_secret_value()
             try:
                 checks["slack"] = stack.enter_context(listening.over_socket(slack.app, token))
-            except (SlackClientError, OSError):
+            except SlackClientError, OSError:
                 raise InputError(f"Socket Mode could not connect. {how_to_set('SLACK_APP_TOKEN')}") from None
         if listen == "http" or port is not None:
             site = listening.site(slack.app if slack and listen == "http" else None, checks)

@@ -101,5 +101,5 @@ def load_settings(**overrides: Any) -> Settings:
     except ValidationError as error:
         faults = (f"{variable(str(f['loc'][0]))}: {f['msg'].removeprefix('Value error, ')}" for f in error.errors())
         raise InputError(f"A setting is wrong. {'; '.join(faults)}.") from None
-    except (OSError, UnicodeError):
+    except OSError, UnicodeError:
         raise InputError("The file .env cannot be read. Save it as UTF-8, and check its permissions.") from None

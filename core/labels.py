@@ -33,7 +33,7 @@ def json_objects(text: str) -> Iterator[dict[str, Any]]:
         try:
             found, end = decoder.raw_decode(text, start)
             yield found
-        except (ValueError, RecursionError):
+        except ValueError, RecursionError:
             end = start + 1
         start = text.find("{", end)
 

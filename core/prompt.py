@@ -31,10 +31,10 @@ class Prompt(Frozen):
     examples: tuple[Example, ...] = ()
     reasons_first: bool = False
 
-    def but(self, **parts: object) -> "Prompt":
+    def but(self, **parts: object) -> Prompt:
         return self.model_copy(update=parts)
 
-    def removes_from(self, other: "Prompt") -> bool:
+    def removes_from(self, other: Prompt) -> bool:
         return any(line not in self.owned for line in other.owned.splitlines())
 
 

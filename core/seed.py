@@ -103,7 +103,7 @@ def _message(item: Any) -> Message:
     try:
         role, content = item["role"], item["content"]
         text = content if isinstance(content, str) else "\n".join(part["text"] for part in content)
-    except (KeyError, TypeError):
+    except KeyError, TypeError:
         role = None
     if role not in _ROLES:
         raise InputError('The prompt looks like a list of messages, but each needs a "role" and a text "content".')

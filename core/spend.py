@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+lazy from genai_prices import Usage, calc_price
+
 from core.text import counted, dollars
 
 NO_LIMIT = 10**12
@@ -15,19 +17,19 @@ class Spend:
     tokens: int = 0
     usd: float = 0.0
 
-    def __add__(self, other: "Spend") -> "Spend":
+    def __add__(self, other: Spend) -> Spend:
         return Spend(self.calls + other.calls, self.tokens + other.tokens, self.usd + other.usd)
 
-    def __sub__(self, other: "Spend") -> "Spend":
+    def __sub__(self, other: Spend) -> Spend:
         return self + other * -1
 
-    def __mul__(self, times: int) -> "Spend":
+    def __mul__(self, times: int) -> Spend:
         return Spend(self.calls * times, self.tokens * times, self.usd * times)
 
-    def fits(self, cap: "Spend") -> bool:
+    def fits(self, cap: Spend) -> bool:
         return self.calls <= cap.calls and self.tokens <= cap.tokens and self.usd <= cap.usd
 
-    def beyond(self, cap: "Spend") -> str:
+    def beyond(self, cap: Spend) -> str:
         """This amount, in the units in which it passes `cap`."""
         amounts = [
             (self.calls > cap.calls, counted(self.calls, "call")),
@@ -53,8 +55,6 @@ class Price:
 
 def listed_price(model: str, url: str | None = None) -> Price | None:
     """The price at that server if it is a known provider's, and else the price that the model's maker asks."""
-    from genai_prices import Usage, calc_price
-
     try:
         listed = calc_price(Usage(input_tokens=1), model, provider_api_url=url).model_price
     except LookupError:

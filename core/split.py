@@ -51,7 +51,7 @@ def stratified(rows: Iterable[Row]) -> list[Row]:
     places = {
         row.number: (index / len(group), -len(group)) for group in groups.values() for index, row in enumerate(group)
     }
-    return sorted((row for group in groups.values() for row in group), key=lambda row: places[row.number])
+    return sorted((*group for group in groups.values()), key=lambda row: places[row.number])
 
 
 def by_label(rows: Iterable[Row]) -> dict[str, list[Row]]:

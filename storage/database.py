@@ -11,6 +11,9 @@ from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.exc import DBAPIError, IntegrityError
 from sqlalchemy.exc import TimeoutError as PoolTimeoutError
 from sqlalchemy.orm import Session
+lazy from alembic import command
+lazy from alembic.config import Config
+lazy from alembic.util import CommandError
 
 from core.errors import InputError, StorageError
 from storage.connecting import engine_for, read_url
@@ -68,7 +71,7 @@ class Database:
         """An insert that leaves an existing row alone."""
         return (sqlite if self.is_sqlite else postgresql).insert(table).on_conflict_do_nothing()
 
-    def copy_to(self, target: "Database") -> int:
+    def copy_to(self, target: Database) -> int:
         """Copy everything into an empty database, all or nothing. Gives the number of runs."""
         with self.transaction() as source, target.transaction() as copy:
             if copy.scalar(select(func.count()).select_from(Run)):
@@ -90,10 +93,6 @@ class Database:
         self.engine.dispose()
 
     def _migrate(self) -> None:
-        from alembic import command
-        from alembic.config import Config
-        from alembic.util import CommandError
-
         with _MIGRATING, self.transaction() as connection:
             if not self.is_sqlite:
                 connection.execute(text("SET LOCAL lock_timeout = 0"))

@@ -69,14 +69,14 @@ class Run(Base):
     shown_version: Mapped[int] = mapped_column(default=0)
     show_at: Mapped[float] = mapped_column(default=0)
 
-    cards: Mapped[list["Poll"]] = _owned(order_by="Poll.round")
-    asks: Mapped[list["Ask"]] = _owned(order_by="Ask.created_at")
-    account: Mapped["Account"] = relationship(
+    cards: Mapped[list[Poll]] = _owned(order_by="Poll.round")
+    asks: Mapped[list[Ask]] = _owned(order_by="Ask.created_at")
+    account: Mapped[Account] = relationship(
         primaryjoin="Run.id == foreign(Account.id)", lazy="joined", innerjoin=True, cascade="all"
     )
 
     @property
-    def open_card(self) -> "Poll | None":
+    def open_card(self) -> Poll | None:
         return next((poll for poll in self.cards if poll.closed_at is None), None)
 
     @property
@@ -119,7 +119,7 @@ class Poll(Base):
     closed_at: Mapped[float | None] = mapped_column(index=True)
     choice: Mapped[Choice | None] = mapped_column(String(16))  # None on a closed card: the promotion rule decided.
 
-    votes: Mapped[list["Vote"]] = _owned(order_by="Vote.cast_at")
+    votes: Mapped[list[Vote]] = _owned(order_by="Vote.cast_at")
 
 
 class Vote(Base):

@@ -70,6 +70,23 @@ def test_an_interrupted_install_is_begun_afresh(commands):
     assert "--clear" in commands[1] and installs(commands) == [".[local]"] and not run.UNFINISHED.exists()
 
 
+def test_an_install_by_an_older_python_is_begun_afresh(commands, monkeypatch):
+    run.main(["demo"])
+    Path("constraints.txt").write_text("2")
+    monkeypatch.setattr(run, "OLDEST_PYTHON", (99, 0))
+    record = run.succeeds
+
+    def succeeds(program, *arguments, quietly=False):
+        if program == run.PYTHON and arguments[0] == "-c":
+            return subprocess.call([sys.executable, *arguments]) == 0
+        return record(program, *arguments)
+
+    monkeypatch.setattr(run, "succeeds", succeeds)
+    commands.clear()
+    run.main(["demo"])
+    assert "--clear" in commands[1] and installs(commands) == [".[local]"]
+
+
 def test_a_python_without_venv_is_explained(commands, monkeypatch):
     monkeypatch.setattr(run, "succeeds", lambda *command, quietly=False: False)
     with pytest.raises(SystemExit, match="apt install python3-venv"):

@@ -19,7 +19,7 @@ class Call(NamedTuple):
     output: int
 
     @classmethod
-    def of(cls, reply: dict[str, Any]) -> "Call":
+    def of(cls, reply: dict[str, Any]) -> Call:
         return cls(reply["model"], reply["usage"]["prompt_tokens"], reply["usage"].get("completion_tokens", 0))
 
     @property

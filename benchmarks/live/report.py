@@ -44,7 +44,7 @@ def report(folder: Path, tasks: list[Task], contenders: list[str]) -> str:
         for name, row in scores.items()
     ]
     leads = [
-        [f"{name} − {rival}", *map(_lead, scores[name], scores[rival])]
+        [f"{name} − {rival}", *map(_lead, scores[name], scores[rival], strict=True)]
         for name in scores
         for rival in scores
         if name.startswith("ours") and rival != name and (name == "ours" or not rival.startswith("ours"))

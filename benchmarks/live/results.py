@@ -18,7 +18,7 @@ class Result:
     predictions: list[str]
 
     @classmethod
-    def load(cls, folder: Path, task: str, contender: str) -> "Result | None":
+    def load(cls, folder: Path, task: str, contender: str) -> Result | None:
         path = path_of(folder, task, contender)
         return cls(**json.loads(path.read_bytes())) if path.exists() else None
 
@@ -27,7 +27,7 @@ class Result:
         path.parent.mkdir(parents=True, exist_ok=True)
         lines = [f'  "{name}": {json.dumps(value, ensure_ascii=False)}' for name, value in asdict(self).items()]
         partial = path.with_suffix(".partial")
-        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n", encoding="utf-8")
+        partial.write_text("{\n" + ",\n".join(lines) + "\n}\n")
         partial.replace(path)
 
 

@@ -30,7 +30,7 @@ class Prompt:
     )
 
     @classmethod
-    def of(cls, instruction: str, examples: Iterable[Row] = ()) -> "Prompt":
+    def of(cls, instruction: str, examples: Iterable[Row] = ()) -> Prompt:
         turns = [("system", instruction)]
         for row in examples:
             turns += [("user", row.text), ("assistant", row.label)]
@@ -49,11 +49,11 @@ class Task:
     judging: list[Row]
 
     @classmethod
-    def load(cls, folder: Path, name: str) -> "Task":
+    def load(cls, folder: Path, name: str) -> Task:
         with (folder / f"{name}.csv").open(encoding="utf-8", newline="") as file:
             rows = [_row(cells) for cells in csv.DictReader(file)][: TABLE_ROWS + JUDGING_ROWS]
         cut = len(rows) * TABLE_ROWS // (TABLE_ROWS + JUDGING_ROWS)  # A short task is cut in the same proportion.
-        seeds = json.loads((folder / "seeds.json").read_text(encoding="utf-8"))
+        seeds = json.loads((folder / "seeds.json").read_text())
         return cls(name, seeds[name], rows[:cut], rows[cut:])
 
     @property

@@ -57,7 +57,7 @@ class Recording:
     order: list[int]  # Of the prompts, the seed first.
 
     @classmethod
-    def all_in(cls, data: Path) -> Iterator[tuple[str, "Recording"]]:
+    def all_in(cls, data: Path) -> Iterator[tuple[str, Recording]]:
         for name, record in json.loads((data / "recorded.json").read_bytes()).items():
             predictions = record["predictions"]
             with (data / "tasks" / f"{name}.csv").open(encoding="utf-8", newline="") as file:

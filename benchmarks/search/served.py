@@ -20,7 +20,7 @@ from storage.values import Order
 from tests.provider import Provider, chance
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
-TABLE, SEED = EXAMPLES / "tickets.csv", (EXAMPLES / "seed.txt").read_text(encoding="utf-8").strip()
+TABLE, SEED = EXAMPLES / "tickets.csv", (EXAMPLES / "seed.txt").read_text().strip()
 
 
 class AnyOptimizer(Provider):

@@ -1,4 +1,4 @@
-"""The command line. Commands import what they need when they run, so that `--help` is instant."""
+"""The command line. Its modules import lazily, so that `--help` is instant."""
 
 import gc
 import io
@@ -8,6 +8,8 @@ import typer
 
 from bot.cli import commands, demo, operate, reuse
 from core.errors import JuryError
+lazy from bot.cli.screen import visible
+lazy from core.tables import ColumnsUnclear
 
 app = typer.Typer(
     help="Prompt Jury searches for a better prompt, and you judge what it finds.",
@@ -48,9 +50,6 @@ def main() -> None:
     try:
         app(prog_name="promptjury")
     except JuryError as error:
-        from bot.cli.screen import visible
-        from core.tables import ColumnsUnclear
-
         hint = " The options are --input and --label." if isinstance(error, ColumnsUnclear) else ""
         print(visible(f"{error}{hint}"), file=sys.stderr)
         sys.exit(1)

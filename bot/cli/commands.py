@@ -2,6 +2,9 @@
 
 from bot.cli import options
 from core.errors import InputError
+lazy from bot.cli import course, disk, inspection, listing, preview, sitting
+lazy from bot.runs import controls
+lazy from storage.values import Order
 
 
 def optimize(
@@ -30,9 +33,6 @@ def optimize(
     """
     if sum(source is not None for source in (prompt, prompt_file, from_run)) > 1:
         raise InputError("Give only one of --prompt, --prompt-file and --from-run.")
-    from bot.cli import disk, preview, sitting
-    from storage.values import Order
-
     raw = disk.read(file)
     order = Order(
         seed=disk.seed(prompt, prompt_file),
@@ -52,9 +52,7 @@ def optimize(
     disk.check_folder(out)
     with sitting.opened(json=json, asks=not yes and review != "never", model=model) as here:
         if run := preview.start(here, order, options.typed(file.name), raw):
-            from bot.cli.course import see_through
-
-            see_through(here, run.id, out)
+            course.see_through(here, run.id, out)
 
 
 def resume(
@@ -70,9 +68,6 @@ def resume(
     """Carry on a stopped run, or show a result again."""
     if another_round and finish:
         raise InputError("Give only one of --another-round and --finish.")
-    from bot.cli import course, disk, sitting
-    from bot.runs import controls
-
     disk.check_folder(out)
     with sitting.opened(json=json, asks=not yes) as here:
         found = here.find(run, finished=another_round)
@@ -98,23 +93,17 @@ def inspect(
 
     With a prompt, also show the split, how the answer is read and the most that a run can cost.
     """
-    from bot.cli import disk, inspection
-
     inspection.show(file, disk.seed(prompt, prompt_file), inputs or [], label, json)
 
 
 def list_runs(json: options.Json = False) -> None:
     """List the newest runs."""
-    from bot.cli import listing, sitting
-
     with sitting.opened(json=json) as here:
         listing.show(here)
 
 
 def delete(run: options.RunId, yes: options.Yes = False) -> None:
     """Delete a run with its rows, votes and replies."""
-    from bot.cli import sitting
-
     with sitting.opened(asks=not yes) as here:
         found = here.find(run)
         if here.screen.confirm(f"Delete run {found.id} on {found.setup.file_name}?", default=False, unasked=True):

@@ -1,15 +1,20 @@
-"""The demo command. It imports late, so that `--help` is instant."""
+"""The demo command."""
 
 import signal
 import time
 from contextlib import suppress
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
+lazy import webbrowser
 
 import typer
 
-if TYPE_CHECKING:
-    from bot.runs.jury import Jury
-    from bot.standin import StandIn
+lazy from bot.cli.handover import show_result
+lazy from bot.cli.progress import progress
+lazy from bot.cli.screen import Screen, facts
+lazy from bot.demo import demonstration, start_example, wait_for_result
+lazy from bot.runs.jury import Jury
+lazy from bot.runs.wording import run_facts
+lazy from bot.standin import StandIn
 
 
 def demo(
@@ -19,8 +24,6 @@ def demo(
     port: Annotated[int, typer.Option(min=0, max=65535, help="The page's port. By default, any free one.")] = 0,
 ) -> None:
     """Try the Slack app in your browser, with no accounts."""
-    from bot.demo import demonstration
-
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # So that the demo's database is removed.
     with suppress(KeyboardInterrupt), demonstration(port) as (slack, jury):
         print(f"The demo is at {slack.page_url}", flush=True)
@@ -28,8 +31,6 @@ def demo(
 
 
 def _wait_for_the_person(url: str) -> None:
-    import webbrowser
-
     print(
         "Type /optimize there. Ctrl-C ends the demo and deletes its runs, so download what you want to keep.",
         flush=True,
@@ -44,13 +45,7 @@ def _wait_for_the_person(url: str) -> None:
         time.sleep(60)
 
 
-def _run_example(slack: "StandIn", jury: "Jury") -> None:
-    from bot.cli.handover import show_result
-    from bot.cli.progress import progress
-    from bot.cli.screen import Screen, facts
-    from bot.demo import start_example, wait_for_result
-    from bot.runs.wording import run_facts
-
+def _run_example(slack: StandIn, jury: Jury) -> None:
     run = start_example(slack, jury)
     with progress(jury, run.id):
         run = wait_for_result(slack, jury, run.id)

@@ -22,7 +22,7 @@ def edit(text: str) -> str:
             # Standard output may be a pipe that waits for JSON.
             subprocess.run([*shlex.split(editor, posix=os.name != "nt"), path], stdout=STANDARD_ERROR, check=True)
             edited = path.read_bytes().decode("utf-8-sig", errors="replace")
-        except (OSError, ValueError, subprocess.CalledProcessError):
+        except OSError, ValueError, subprocess.CalledProcessError:
             raise InputError(f"The editor, {editor}, failed, so nothing changed. EDITOR names another.") from None
     # Editors add a last line break of their own.
     return edited.rstrip("\r\n") + text[len(text.rstrip("\r\n")) :]

@@ -1,5 +1,6 @@
 """What `inspect` shows. It touches no model, and no database of the person's."""
 
+from contextlib import closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -7,6 +8,11 @@ from bot.cli import disk
 from bot.cli.options import typed
 from bot.cli.screen import Screen, facts, print_json
 from core.tables import Table, read_table
+lazy from bot.runs import intake, wording
+lazy from bot.runs.jury import Jury, new_id
+lazy from bot.runs.overview import table_facts
+lazy from bot.settings import load_settings
+lazy from storage.values import Order
 
 
 def show(file: Path, seed: str, inputs: list[str], label: str | None, json: bool) -> None:
@@ -18,8 +24,6 @@ def show(file: Path, seed: str, inputs: list[str], label: str | None, json: bool
     if json:
         print_json(_summary(table))
         return
-    from bot.runs.overview import table_facts
-
     screen = Screen()
     screen.show(facts(lines or table_facts(table)))
     if not seed:
@@ -29,13 +33,6 @@ def show(file: Path, seed: str, inputs: list[str], label: str | None, json: bool
 def _with_prompt(
     raw: bytes, name: str, seed: str, inputs: list[str], label: str | None
 ) -> tuple[Table, list[tuple[str, str]]]:
-    from contextlib import closing
-
-    from bot.runs import intake, wording
-    from bot.runs.jury import Jury, new_id
-    from bot.settings import load_settings
-    from storage.values import Order
-
     order = Order(seed=seed, inputs=inputs, label=label)
     with TemporaryDirectory() as folder, closing(Jury(load_settings(database_url=f"sqlite:///{folder}/db"))) as jury:
         proposal = intake.propose(jury, new_id(), "", order, name, raw)

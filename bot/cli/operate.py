@@ -1,4 +1,4 @@
-"""The admin's commands. They import late, so that `--help` is instant."""
+"""The admin's commands."""
 
 import gc
 import logging
@@ -7,12 +7,19 @@ import signal
 import threading
 import time
 from contextlib import closing
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-if TYPE_CHECKING:
-    from bot.service import Listen
+lazy from bot import logs
+lazy from bot.cli.screen import visible
+lazy from bot.doctor import examine
+lazy from bot.endpoints import is_embedded, models_for, warm_up
+lazy from bot.jobs.moving import move_to
+lazy from bot.runs.jury import Jury
+lazy from bot.service import Listen, require_tokens, serving
+lazy from bot.settings import load_settings
+lazy from core.text import counted
 
 log = logging.getLogger(__name__)
 HTTP_PORT = 3000
@@ -40,10 +47,6 @@ def worker(port: Port = None, host: Host = "127.0.0.1") -> None:
 
 def doctor() -> None:
     """Check the tokens, scopes, models, prices and database, and say how to fix each fault."""
-    from bot.cli.screen import visible
-    from bot.doctor import examine
-    from bot.settings import load_settings
-
     faults = 0
     for finding in examine(load_settings()):
         colour = {"ok": "green", "note": "yellow", "fault": "red"}[finding.level]
@@ -57,27 +60,17 @@ def move(
     url: Annotated[str, typer.Argument(help="The new, empty database, such as postgresql://USER@HOST/NAME.")],
 ) -> None:
     """Copy every run to another database, such as from SQLite to PostgreSQL. Stop the service first."""
-    from bot.jobs.moving import move_to
-    from bot.settings import load_settings
-    from core.text import counted
-
     runs = move_to(load_settings().database_url, url)
     typer.echo(f"Copied {counted(runs, 'run')}. The old database is unchanged.")
     typer.echo("Set PROMPTJURY_DATABASE_URL to the new one, and start the service again.")
 
 
-def _run(listen: "Listen", host: str, port: int | None) -> None:
+def _run(listen: Listen, host: str, port: int | None) -> None:
     gc.disable()  # Libraries' objects live for good. Searching them would slow the start, and later stall clicks.
-    from bot import logs
-    from bot.endpoints import is_embedded, models_for, warm_up
-    from bot.runs.jury import Jury
-    from bot.service import require_tokens, serving
-    from bot.settings import load_settings
-
+    settings = load_settings()
+    require_tokens(settings, listen)  # Its module brings in the whole service.
     gc.freeze()
     gc.enable()
-    settings = load_settings()
-    require_tokens(settings, listen)
     if is_embedded(models := models_for(settings)):
         warm_up(models)
     with closing(Jury(settings)) as jury:

@@ -4,6 +4,9 @@ from pathlib import Path
 
 from bot.cli import options
 from core.errors import InputError
+lazy from bot.cli import disk, sitting
+lazy from core.tables import read_unlabelled
+lazy from storage.values import Details
 
 
 def apply(
@@ -14,10 +17,6 @@ def apply(
     out: options.OutFile = None,
 ) -> None:
     """Label new rows with a run's chosen prompt."""
-    from bot.cli import disk, sitting
-    from core.tables import read_unlabelled
-    from storage.values import Details
-
     raw = disk.read(file)
     disk.check_folder(out and out.parent)
     if out and out.exists():
@@ -35,9 +34,6 @@ def test(
     run: options.RunId, file: options.File, inputs: options.Inputs = None, max_cost: options.MaxCost = None
 ) -> None:
     """Test a run's chosen prompt on new labelled rows."""
-    from bot.cli import disk, sitting
-    from storage.values import Details
-
     raw = disk.read(file)
     with sitting.opened() as here:
         details = Details(text=options.typed(file.name), inputs=tuple(inputs or ()), max_usd=max_cost)
@@ -46,8 +42,5 @@ def test(
 
 def check(run: options.RunId, model: options.OtherModel, max_cost: options.MaxCost = None) -> None:
     """Check a run's chosen prompt on another model."""
-    from bot.cli import sitting
-    from storage.values import Details
-
     with sitting.opened(model=model) as here:
         here.reuse(here.find(run), "other model", Details(text=model, max_usd=max_cost))

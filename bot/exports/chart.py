@@ -3,15 +3,15 @@
 import io
 from itertools import accumulate
 from threading import Lock
-from typing import TYPE_CHECKING
+
+lazy from matplotlib.axes import Axes
+lazy from matplotlib.figure import Figure
+lazy from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from core.scores import METRIC_NAMES
 from core.search.result import Comparison
 from core.search.state import Search
 from core.spend import Spend
-
-if TYPE_CHECKING:
-    from matplotlib.axes import Axes
 
 BLUE, GREY, ORANGE = "#0b62a4", "#7a7a7a", "#c25400"
 _drawing = Lock()  # Matplotlib's caches are not safe across threads, even without pyplot.
@@ -19,9 +19,6 @@ _drawing = Lock()  # Matplotlib's caches are not safe across threads, even witho
 
 def chart(search: Search, test: Comparison, spent: Spend, priced: bool) -> bytes:
     with _drawing:
-        from matplotlib.figure import Figure
-        from matplotlib.layout_engine import ConstrainedLayoutEngine
-
         in_usd, metric = priced and spent.usd > 0, METRIC_NAMES[test.metric]
         figure = Figure(figsize=(5.4, 4), dpi=180, layout=ConstrainedLayoutEngine(w_pad=0.1, h_pad=0.08))
         axes = figure.subplots()
@@ -40,7 +37,7 @@ def _amount(spend: Spend, in_usd: bool) -> float:
     return spend.usd if in_usd else spend.tokens / 1000
 
 
-def _draw_search(axes: "Axes", search: Search, total: float, in_usd: bool) -> None:
+def _draw_search(axes: Axes, search: Search, total: float, in_usd: bool) -> None:
     held = [search.tree[id] for id in search.champions]
     spends = list(accumulate((_amount(node.spent, in_usd) for node in held), max))
     scores = [node.score or 0 for node in held]
@@ -51,7 +48,7 @@ def _draw_search(axes: "Axes", search: Search, total: float, in_usd: bool) -> No
         axes.plot(spends, scores, "x", color=GREY, label="Challenger that lost")
 
 
-def _draw_test(axes: "Axes", test: Comparison, total: float) -> None:
+def _draw_test(axes: Axes, test: Comparison, total: float) -> None:
     trials = [(test.final, "Chosen prompt", ORANGE, 9), (test.seed, "Your seed", "white", 5)]  # Both show on a tie.
     for trial, name, fill, size in trials:
         axes.plot(total, trial.score, "D", color=ORANGE, mfc=fill, markersize=size, label=f"{name}, test rows")
@@ -61,7 +58,7 @@ def _draw_test(axes: "Axes", test: Comparison, total: float) -> None:
         axes.annotate(f"{score:.2f}", (total, score), (9, 0), textcoords="offset points", va=side, color=ORANGE)
 
 
-def _tidy(axes: "Axes", total: float) -> None:
+def _tidy(axes: Axes, total: float) -> None:
     low, high = axes.get_ylim()
     axes.set_ylim(max(low - 0.05, -0.02), min(high + 0.05, 1.06))  # A tight scale would make noise look like a gain.
     axes.set_xlim(0, (total or 1) * 1.14)

@@ -24,7 +24,7 @@ MATRIX_LABELS = 20  # A larger matrix cannot be read, so it keeps the labels wit
 class Branch:
     node: Node
     change: list[Span]
-    children: list["Branch"]
+    children: list[Branch]
 
 
 @dataclass(frozen=True)

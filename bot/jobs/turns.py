@@ -5,9 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
 from functools import partial
 from threading import Lock, get_ident
-from typing import Any, TypeVar
-
-T = TypeVar("T")
+from typing import Any
 
 
 class TakingTurns(ThreadPoolExecutor):
@@ -18,7 +16,7 @@ class TakingTurns(ThreadPoolExecutor):
         self._lines: dict[int, deque[tuple[Future[Any], Callable[[], Any]]]] = {}
         self._lock = Lock()
 
-    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+    def submit[T](self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
         future: Future[T] = Future()
         with self._lock:
             super().submit(self._serve_next)

@@ -81,7 +81,7 @@ class Worker:
                 advance(self._jury, run_id)
                 self._agenda.retire_job(run_id, job)
                 log.info("Job %s is done", job)
-        except (StoppedError, InputError):  # Paused, deleted or taken over. The job may now be another worker's.
+        except StoppedError, InputError:  # Paused, deleted or taken over. The job may now be another worker's.
             log.info("Job %s was stopped", job)
         except Exception:
             log.exception("Job %s failed, and will be tried again", job)

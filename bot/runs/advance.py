@@ -35,7 +35,7 @@ def advance(jury: Jury, run_id: str) -> None:
     try:
         while is_due(run) and run.progress.round == first_round:
             run = _work(jury, run, holder)
-    except (StoppedError, StorageError):
+    except StoppedError, StorageError:
         raise
     except Exception as error:
         with jury.runs.editing(run_id, holder) as run:

@@ -64,7 +64,7 @@ def answer(jury: Jury, run: Run, lab: Lab, ask: Ask, holder: str) -> tuple[Outco
         if lab.search.phase != "done":
             lab.caller.held = test_reserve(lab)
         return _steer(run, lab, ask), None
-    except (StoppedError, StorageError):
+    except StoppedError, StorageError:
         raise
     except Exception as error:
         # What the operator or time will mend pauses the run, and the ask is kept for then.

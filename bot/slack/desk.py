@@ -28,7 +28,7 @@ class Desk:
             members = set()
             with suppress(SlackApiError):
                 pages = self.client.conversations_members(channel=channel, limit=1000)
-                members = {member for page in pages for member in page["members"]}
+                members = {*page["members"] for page in pages}
             self._members[channel] = time.time(), members
         return members
 

@@ -89,7 +89,7 @@ class Visit:
                 yield
             except Exception as error:
                 self.tell(explain(error))
-        except (SlackApiError, OSError):
+        except SlackApiError, OSError:
             log.warning("Slack could not be reached to report an error")
 
 

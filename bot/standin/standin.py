@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable
-from typing import Self, TypeVar
+from typing import Self
 from urllib.parse import urlsplit
 
 from bot.standin import api, files, page
@@ -11,8 +11,6 @@ from bot.standin.people import People
 from bot.standin.records import Example, Request, Response
 from bot.standin.server import Server
 from bot.standin.sockets import Sockets
-
-T = TypeVar("T")
 
 
 class StandIn(People):
@@ -70,7 +68,7 @@ class StandIn(People):
             raise LookupError("Nothing was delivered yet.")
         return self.deliver(self._last._replace(retry=self._last.retry + 1))
 
-    def wait(self, condition: Callable[[], T | None], timeout: float = 30) -> T:
+    def wait[T](self, condition: Callable[[], T | None], timeout: float = 30) -> T:
         deadline = time.monotonic() + timeout
         while not (value := condition()):
             if time.monotonic() > deadline:

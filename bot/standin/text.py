@@ -69,7 +69,7 @@ def pings_in_blocks(blocks: list[Json]) -> list[str]:
 
 def _lines(node: Any) -> list[str]:
     if isinstance(node, list):
-        return [line for child in node for line in _lines(child)]
+        return [*_lines(child) for child in node]
     if not isinstance(node, dict):
         return []
     kind = node.get("type")

@@ -2,14 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, Protocol
+from typing import Any, Literal, Protocol
 
 from pydantic import BaseModel
+lazy from openai import OpenAI
 
 from core.spend import Price, Spend
-
-if TYPE_CHECKING:
-    from openai import OpenAI
 
 Role = Literal["task", "optimizer", "embedding"]
 Request = dict[str, Any]
@@ -22,7 +20,7 @@ class Model:
     name: str
     endpoint: str  # Tells apart the stored replies of equally named models.
     price: Price | None
-    client: Callable[[], "OpenAI"]
+    client: Callable[[], OpenAI]
     takes_grammar: bool = False
     url_setting: str = "OPENAI_BASE_URL"  # What the operator must change when the server or the key is at fault.
     key_setting: str = "OPENAI_API_KEY"
@@ -46,7 +44,7 @@ def output_cap(request: Request) -> int:
 class Token(BaseModel):
     token: str
     logprob: float
-    top_logprobs: list["Token"] = []
+    top_logprobs: list[Token] = []
 
 
 class Reply(BaseModel):

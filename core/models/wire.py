@@ -1,14 +1,14 @@
 """One request over the wire, and its reply and cost."""
 
 import json
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import httpx2
+lazy import openai  # It takes longer to import than a preview takes to make.
 
 from core.models.faults import PassingError, turned_down
 from core.models.model import Model, Reply, Request, output_cap
 from core.spend import Spend
-
-if TYPE_CHECKING:
-    import httpx2
 
 
 def send(model: Model, request: Request) -> tuple[Reply, Spend | None]:
@@ -23,14 +23,11 @@ def send(model: Model, request: Request) -> tuple[Reply, Spend | None]:
             return turned_down(model, code if isinstance(code, int) else 500, json.dumps(error), {}), None
         reply = _vectors(body) if model.role == "embedding" else _answer(body["choices"][0])
         return reply, _charge(model, request, reply, body.get("usage") or {})
-    except (AttributeError, LookupError, TypeError, ValueError):
+    except AttributeError, LookupError, TypeError, ValueError:
         raise PassingError("it answers with no completion") from None
 
 
-def _post(model: Model, request: Request) -> "httpx2.Response":
-    import httpx2
-    import openai  # Here, as it takes longer to import than a preview takes to make.
-
+def _post(model: Model, request: Request) -> httpx2.Response:
     path = "/embeddings" if model.role == "embedding" else "/chat/completions"
     try:
         # `post` sends the body as it is; `create` would spend milliseconds checking each message's type.

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import takewhile
-from typing import Any, TypeVar
+from typing import Any
 
 from core.errors import OutageError, ProviderError
 from core.models.caller import Caller
@@ -23,7 +23,6 @@ from core.vectors import Vectors, unit, word_vectors
 # Where a price is unknown or nil, moves are still weighed by what hosted models cost.
 TYPICAL: dict[Role, Price] = {"task": Price(0.1, 0.5), "optimizer": Price(1, 5)}
 MOST_JOBS = 16
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Lab:
         rows = self.split.for_round(self.search.round)[1][: self.plan.validation_rows]
         if self.split.uses_folds:  # Train rows take their turn here, and the seed may quote some.
             rows = self.unquoted(rows, self.search.tree[0])
-        seen = {number for node in nodes for number in node.sources}
+        seen = {*node.sources for node in nodes}
         picking: list[Row] = []
         confirming: list[Row] = []
         kept_back = {row.number for i, row in enumerate(sorted(rows, key=lambda r: r.label)) if i % 5 in (1, 3)}
@@ -130,7 +129,7 @@ class Lab:
         return word_vectors(texts)
 
 
-def side_by_side(jobs: Iterable[Callable[[], T]]) -> list[T]:
+def side_by_side[T](jobs: Iterable[Callable[[], T]]) -> list[T]:
     """Do jobs that mostly wait for a model, and give their results in order."""
     with ThreadPoolExecutor(MOST_JOBS) as pool:
         return list(pool.map(lambda job: job(), jobs))

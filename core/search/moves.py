@@ -41,7 +41,7 @@ def feedback(writer: Writer, turn: int) -> Draft | None:
         return None
     errors = error_group(groups, turn)
     if plan.rollouts:
-        known = [row for group in groups for row in group]
+        known = [*group for group in groups]
         errors = _chance(writer).sample(known, min(ENOUGH, len(known)))
     # Rows that do carry the labels given in error show where the border runs.
     given = dict.fromkeys(parent.answers_to(errors))

@@ -120,7 +120,7 @@ def _combined(lab: Lab, children: Sequence[Node]) -> list[Node]:
                 prompt, parts = prompt.but(**changed), [*parts, child]
         why = " ".join(part.why for part in parts)
         if len(parts) > 1 and _is_fit(lab, parent, Draft(prompt, why, []), children):
-            sources = sorted({number for part in parts for number in part.sources})
+            sources = sorted({*part.sources for part in parts})
             informed = max(parts, key=lambda part: (part.heard, len(part.heeded)))
             update = {"move": "combine", "prompt": prompt, "why": why, "sources": sources}
             return [informed.model_copy(update=update, deep=True)]

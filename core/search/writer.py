@@ -4,7 +4,7 @@ import json
 import re
 from dataclasses import dataclass
 from functools import cache, lru_cache
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, create_model
@@ -35,7 +35,6 @@ def _whole(text: str) -> str:
 
 
 Prose = Annotated[str, AfterValidator(_whole)]
-S = TypeVar("S", bound=Shape)
 
 
 @cache
@@ -60,7 +59,9 @@ class Writer:
     heard: int = 0
     heeded: str = ""
 
-    def ask(self, meta_prompt: str, shape: type[S], tokens: int, *, final: bool = True, **values: Any) -> S | None:
+    def ask[S: Shape](
+        self, meta_prompt: str, shape: type[S], tokens: int, *, final: bool = True, **values: Any
+    ) -> S | None:
         """None if the reply is cut off or misshapen. The `final` call of a move also accounts for the team's notes."""
         lab, model = self.lab, self.lab.models.optimizer
         accounts = final and lab.search.has_news

@@ -58,7 +58,7 @@ def _lines(text: str) -> Iterator[tuple[int, Any]]:
         if line := line.strip():
             try:
                 yield number, DECODER.decode(line.removesuffix(","))
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 yield number, line
 
 

@@ -81,7 +81,7 @@ class Profile:
         """Wording that is more than a few recurring terms."""
         return self.is_wording and (self.variety > 0.15 or (self.words >= 4 and len(self.counts) > 1))
 
-    def repeats(self, other: "Profile") -> bool:
+    def repeats(self, other: Profile) -> bool:
         """Whether the two columns say the same thing, give or take a few slips."""
         pairs = Counter(pair for pair in zip(self.keys, other.keys, strict=True) if all(pair))
         ours, theirs = set(), set()

@@ -50,7 +50,7 @@ def test_members_come_in_pages(slack, client):
     slack.add_channel("C2", members=people)
     pages = [page["members"] for page in client.conversations_members(channel="C2", limit=1000)]
     assert len(pages) == 3
-    assert [member for page in pages for member in page] == [*people, "UBOT"]
+    assert [*page for page in pages] == [*people, "UBOT"]
 
 
 def test_uploads(slack, client):

@@ -88,7 +88,7 @@ def test_the_first_wave_tries_feedback_examples_and_definitions_apart_and_togeth
         definitions=made["define"].prompt.definitions,
         examples=made["examples"].prompt.examples,
     )
-    assert set(lab.search.tree[4].sources) == {number for node in made.values() for number in node.sources}
+    assert set(lab.search.tree[4].sources) == {*node.sources for node in made.values()}
 
 
 @pytest.mark.parametrize("mark", ["{{ticket}}", "{{name}}", "{name}", "${name}"])

@@ -21,7 +21,7 @@ def raced(lab, *texts):
 
 
 def judged(lab, node):
-    lab.answer([node], [row for part in lab.validation() for row in part])
+    lab.answer([node], [*part for part in lab.validation()])
     return promotes(lab, lab.search.champion, node)
 
 

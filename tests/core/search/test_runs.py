@@ -82,7 +82,7 @@ def test_nothing_sees_a_test_row_before_the_test(rows):
     world = Watched(rows=rows)
     lab = search(world.small(rounds=3), lambda lab, card: "b")
     test, train = ({row.number for row in part} for part in (world.split.test, world.split.train))
-    assert not numbers_in(text for texts in world.asked.values() for text in texts) & test
+    assert not numbers_in(*texts for texts in world.asked.values()) & test
     assert world.split.uses_folds or numbers_in(world.asked["optimizer"]) <= train
     world.asked["optimizer"].clear()
     final_test(lab, second_look=False)
@@ -97,7 +97,7 @@ def test_on_few_rows_the_folds_turn_and_no_prompt_is_ranked_on_rows_that_it_was_
         rows = {row.number for part in lab.validation(*pair) for row in part}
         assert len(rows) == card.validation_rows > 0
         assert not rows & numbers_in([card.a.text, card.b.text])
-        assert not rows & {number for node in pair for number in node.sources}
+        assert not rows & {*node.sources for node in pair}
         ranked_on.append(rows)
         return "a"
 
