@@ -16,7 +16,7 @@ def test_scores_agree_with_scikit_learn(pairs):
     for average in ("macro", "weighted"):
         expected = metrics.f1_score(gold, given_, average=average, **options)
         assert score(f"{average}-f1", gold, answers) == pytest.approx(expected)
-    by_label = zip(*metrics.precision_recall_fscore_support(gold, given_, **options), strict=True)
+    by_label = zip(*metrics.precision_recall_fscore_support(gold, given_, average=None, **options), strict=True)
     assert per_label(gold, answers) == dict(zip(options["labels"], map(pytest.approx, by_label), strict=True))
 
 
