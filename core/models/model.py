@@ -11,6 +11,7 @@ from core.spend import Price, Spend
 
 Role = Literal["task", "optimizer", "embedding"]
 Request = dict[str, Any]
+type Connect = Callable[[], OpenAI]  # A dataclass reads its annotations, and would import `openai` at once.
 TEMPLATE_TOKENS = 300  # What a server's own chat template may add to a request.
 
 
@@ -20,7 +21,7 @@ class Model:
     name: str
     endpoint: str  # Tells apart the stored replies of equally named models.
     price: Price | None
-    client: Callable[[], OpenAI]
+    client: Connect
     takes_grammar: bool = False
     url_setting: str = "OPENAI_BASE_URL"  # What the operator must change when the server or the key is at fault.
     key_setting: str = "OPENAI_API_KEY"

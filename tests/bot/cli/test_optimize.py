@@ -129,13 +129,20 @@ def test_the_options_offer_all_that_the_search_knows(option, known):
     assert get_args(get_args(option)[0])[0] == known
 
 
-def test_help_imports_nothing_heavy():
-    ran = subprocess.run(
-        [sys.executable, "-X", "importtime", "-m", "bot.cli", "--help"], capture_output=True, text=True
-    )
-    imported = {line.rpartition("|")[2].strip() for line in ran.stderr.splitlines()}
-    assert "optimize" in ran.stdout and "typer" in imported
-    assert not imported & {"numpy", "openai", "pydantic", "rich", "sqlalchemy", "matplotlib", "slack_bolt", "dbos"}
+@pytest.mark.parametrize(
+    ("arguments", "also_unneeded"),
+    [
+        (["--help"], {"numpy", "pydantic", "rich", "sqlalchemy"}),
+        (["inspect", EXAMPLES / "tickets.csv"], {"sqlalchemy"}),
+        (["list"], {"genai_prices"}),
+    ],
+)
+def test_quick_commands_import_nothing_heavy_that_they_do_not_need(arguments, also_unneeded):
+    command = [sys.executable, "-X", "importtime", "-m", "bot.cli", *arguments]
+    ran = subprocess.run(command, capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in ran.stderr.splitlines()}
+    assert "typer" in imported
+    assert not imported & {"openai", "matplotlib", "slack_bolt", "dbos", *also_unneeded}
 
 
 def test_a_small_budget_is_said_to_cover_few_rounds_before_and_after(optimize):
