@@ -1,6 +1,7 @@
 """DSPy's MIPROv2, choosing the system message and the examples."""
 
 import logging
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -14,7 +15,7 @@ from .tasks import Prompt, Row, Task
 
 INSTRUCTIONS, EXAMPLE_SETS = 3, 6  # As in its "light" setting.
 MINIBATCH, TRIALS_PER_VALIDATION = 25, 3
-MOST_TRIALS = 60  # The budget ends the search sooner.
+MOST_TRIALS = 60  # The budget or the candidates run out sooner.
 SUMMARY_ROWS = 30  # In one call. The default ten calls would use most of the budget before the first trial.
 
 
@@ -34,8 +35,8 @@ class PlainAdapter(dspy.Adapter):
         return {"label": completion.strip()}
 
 
-class OverBudgetError(Exception):
-    """Ends the search, as MIPROv2 has no cap of its own."""
+class SearchOverError(Exception):
+    """Ends the search, as MIPROv2 has no cap of its own, and fails once it has scored all its candidates."""
 
 
 class Capped(MIPROv2):
@@ -45,15 +46,19 @@ class Capped(MIPROv2):
         with dspy.context(adapter=dspy.ChatAdapter()):  # The optimizer model can follow field markers.
             return super()._propose_instructions(program, trainset[:SUMMARY_ROWS], *args, **kwargs)
 
-    def _perform_full_evaluation(self, *args: Any) -> Any:
-        score, best, calls = super()._perform_full_evaluation(*args)
+    def _perform_full_evaluation(self, trial: int, trials: int, tried: dict, scored: dict, *args: Any) -> Any:
+        if tried.keys() <= scored.keys():
+            if len(scored) == INSTRUCTIONS * EXAMPLE_SETS:
+                raise SearchOverError
+            scored.popitem()  # Scoring one again is free from the cache, and lets the trials go on.
+        score, best, calls = super()._perform_full_evaluation(trial, trials, tried, scored, *args)
         if (prompt := _prompt(self.attempt.task, best.signature, best.demos)) != self.attempt.held:
             self.attempt.hold(prompt, score / 100)
         return score, best, calls
 
     def _select_and_insert_instructions_and_demos(self, *args: Any) -> Any:
         if self.attempt.over_budget:
-            raise OverBudgetError
+            raise SearchOverError
         return super()._select_and_insert_instructions_and_demos(*args)
 
 
@@ -63,6 +68,7 @@ def optimize(attempt: Attempt) -> Prompt:
             f"openai/{model}", "chat", api_base=attempt.url, api_key=attempt.key, timeout=TIMEOUT, **parameters
         )
 
+    os.environ["LITELLM_LOCAL_MODEL_COST_MAP"] = "true"  # Or DSPy would fetch a price list from the web.
     # A new cache for each run: a repeated request is free, as it is for DSPy's users, but nothing is inherited.
     dspy.configure_cache(enable_disk_cache=False, enable_memory_cache=True)
     train, validation = (
@@ -80,7 +86,7 @@ def optimize(attempt: Attempt) -> Prompt:
     )
     search.attempt, search.num_instruct_candidates = attempt, INSTRUCTIONS
     logging.getLogger("optuna.study").setLevel(logging.ERROR)  # It would log the end of the budget as a crash.
-    with dspy.context(adapter=PlainAdapter(attempt.task)), suppress(OverBudgetError):
+    with dspy.context(adapter=PlainAdapter(attempt.task)), suppress(SearchOverError):
         search.compile(
             dspy.Predict(dspy.Signature("text -> label", attempt.task.instruction)),
             trainset=train,
