@@ -4,6 +4,7 @@ import json
 from concurrent.futures import ThreadPoolExecutor
 
 from bot.jobs.clockwork import keep_time
+from bot.runs.voting import card_key
 from bot.standin import text_of
 from tests.bot.slack.kit import FEW_TICKETS, SEED, TICKETS, buttons, inputs
 from tests.databases import database_url  # noqa: F401
@@ -76,9 +77,11 @@ def test_five_reviewers_steer_a_run_across_a_restart(team, stopped, provider, da
 
 
 def test_two_silent_cards_pause_the_run_until_someone_resumes_it(team, app):
-    root = team.start()
+    id = team.run_id(root := team.start())
     for round in (1, 2):
         card = team.card(root, round)
+        # Slack shows a card just before its post is stored, and until then the deadline does not run.
+        team.until(lambda round=round: card_key(round) in {post.key for post in app.jury.agenda.posts(id)})
         keep_time(app.jury, app.run(root).open_card.closes_at)
         team.shows(card, "Nobody voted, so the scores decided")
     notice = team.said(root, "The run is paused. Nobody voted on the last two cards.")
