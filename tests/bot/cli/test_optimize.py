@@ -130,18 +130,18 @@ def test_the_options_offer_all_that_the_search_knows(option, known):
 
 
 @pytest.mark.parametrize(
-    ("arguments", "also_unneeded"),
+    ("arguments", "said", "also_unneeded"),
     [
-        (["--help"], {"numpy", "pydantic", "rich", "sqlalchemy"}),
-        (["inspect", EXAMPLES / "tickets.csv"], {"sqlalchemy"}),
-        (["list"], {"genai_prices"}),
+        (["--help"], "optimize", {"numpy", "pydantic", "rich", "sqlalchemy"}),
+        (["inspect", EXAMPLES / "tickets.csv"], "billing", {"sqlalchemy"}),
+        (["list"], "optimize FILE", {"genai_prices"}),
     ],
 )
-def test_quick_commands_import_nothing_heavy_that_they_do_not_need(arguments, also_unneeded):
+def test_quick_commands_import_nothing_heavy_that_they_do_not_need(arguments, said, also_unneeded):
     command = [sys.executable, "-X", "importtime", "-m", "bot.cli", *arguments]
     ran = subprocess.run(command, capture_output=True, text=True, check=True)
     imported = {line.rpartition("|")[2].strip().partition(".")[0] for line in ran.stderr.splitlines()}
-    assert "typer" in imported
+    assert said in ran.stdout and "typer" in imported
     assert not imported & {"openai", "matplotlib", "slack_bolt", "dbos", *also_unneeded}
 
 
