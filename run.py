@@ -17,7 +17,8 @@ from shlex import quote
 OLDEST_PYTHON = (3, 15)
 if sys.version_info < OLDEST_PYTHON:
     sys.exit(
-        f"Prompt Jury needs Python 3.15 or later, and this is {sys.version.split()[0]}. "
+        f"Prompt Jury needs Python {OLDEST_PYTHON[0]}.{OLDEST_PYTHON[1]} or later, "
+        f"and this is {sys.version.split()[0]}. "
         "Install a newer one from https://www.python.org/downloads/ and run this again with it."
     )
 

@@ -81,7 +81,7 @@ class Card(Frozen):
 
 
 def make_card(lab: Lab, champion: Node, challenger: Node) -> Card:
-    rows = [*part for part in lab.validation(champion, challenger)]
+    rows = lab.all_validation(champion, challenger)
     gold, before, after = [row.label for row in rows], champion.answers_to(rows), challenger.answers_to(rows)
     old, new = per_label(gold, before), per_label(gold, after)
     fixes, breaks = fixes_and_breaks(gold, before, after)

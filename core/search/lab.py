@@ -63,6 +63,9 @@ class Lab:
                 (confirming if self.plan.careful and row.number in kept_back else picking).append(row)
         return picking, confirming
 
+    def all_validation(self, *nodes: Node) -> list[Row]:
+        return [*part for part in self.validation(*nodes)]
+
     def unquoted(self, rows: Sequence[Row], *nodes: Node) -> list[Row]:
         words = words_of("\n".join(turn["content"] for node in nodes for turn in self.task.template(node.prompt)))
         examples = {example.row for node in nodes for example in node.prompt.examples}

@@ -97,7 +97,7 @@ def _card(lab: Lab) -> Card | None:
 def _gain(lab: Lab, challenger: Node) -> float:
     """Score the challenger and the champion on all validation rows."""
     champion = lab.search.champion
-    rows = [*part for part in lab.validation(champion, challenger)]
+    rows = lab.all_validation(champion, challenger)
     lab.answer([champion, challenger], rows)
     champion.score, challenger.score = lab.score(champion, rows), lab.score(challenger, rows)
     return challenger.score - champion.score
