@@ -1,18 +1,21 @@
 import errno
 import json
 import signal
+import socket
 import subprocess
 import sys
 import urllib.request
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 import openai
 import pytest
 
-from core.embedded import serve
+from core.embedded import serve, server
 from core.errors import ProviderError
+from tests.waiting import until
 
 for package in ("gguf", "huggingface_hub", "ml_dtypes", "safetensors", "xllamacpp"):
     pytest.importorskip(package, reason="needs the extra `local`")
@@ -139,8 +142,10 @@ def test_smollm3_gets_the_system_message_as_written_with_no_date_and_no_thinking
 BUSY_PROCESS = """
 import http.client, json, signal, sys
 from core.embedded import serve
-signal.signal(signal.SIGTERM, lambda *_: sys.exit(7))
+for stop in (signal.SIGINT, signal.SIGTERM):
+    signal.signal(stop, lambda *_: sys.exit(7))
 served = serve(sys.argv[1], print)
+print(served.base_url, flush=True)
 body = {"messages": [{"role": "user", "content": "hello"}], "ignore_eos": True, "grammar": 'root ::= "a"+'}
 connections = [http.client.HTTPConnection(served.base_url.split("/")[2]) for _ in range(8)]
 for connection in connections:
@@ -148,14 +153,41 @@ for connection in connections:
     connection.request("POST", "/v1/chat/completions", json.dumps(body | {"stream": True}), headers)
     if connection is connections[0]:  # It takes the one slot, and the others wait.
         assert (streaming := connection.getresponse()).status == 200
-signal.raise_signal(signal.SIGTERM)
+signal.raise_signal(signal.Signals[sys.argv[2]])
 """
 
+needs_signals = pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
 
-@pytest.mark.skipif(not hasattr(signal, "SIGKILL"), reason="needs POSIX signals")
-def test_a_busy_process_exits_silently_through_its_own_signal_handler(model):
-    done = subprocess.run([sys.executable, "-c", BUSY_PROCESS, model], cwd=ROOT, capture_output=True, timeout=60)
-    assert (done.returncode, done.stdout, done.stderr) == (7, b"", b"")
+
+def listens(url):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", urlsplit(url).port)) == 0
+
+
+@needs_signals
+@pytest.mark.parametrize(("stop", "code"), [("SIGINT", 7), ("SIGTERM", 7), ("SIGKILL", -9)])
+def test_a_busy_process_exits_silently_and_takes_its_server_with_it(model, stop, code):
+    command = [sys.executable, "-c", BUSY_PROCESS, model, stop]
+    done = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, timeout=120)
+    assert (done.returncode, done.stderr) == (code, "")
+    (url,) = done.stdout.splitlines()
+    until(lambda: not listens(url))
+
+
+@needs_signals
+def test_the_server_outlasts_a_signal_to_the_whole_group_and_starts_again_if_killed(model):
+    def answer():
+        only_yes = {"grammar": 'root ::= "yes"'}
+        return chat(serve(model, print)).create(model="any", messages=HELLO, extra_body=only_yes).choices[0].message
+
+    first = serve(model, print)
+    child, _ = server._running[model]
+    child.send_signal(signal.SIGINT)
+    child.terminate()
+    assert (answer().content, serve(model, print)) == ("yes", first)
+    child.kill()
+    child.wait()
+    assert answer().content == "yes" and serve(model, print) != first
 
 
 def test_two_first_uses_download_once_and_later_ones_need_no_network(hub, monkeypatch):

@@ -4,7 +4,7 @@ import json
 import shutil
 import subprocess
 import time
-from contextlib import closing, suppress
+from contextlib import closing
 from urllib.request import Request, urlopen
 
 import pytest
@@ -18,17 +18,9 @@ from bot.standin import text_of
 from bot.standin.delivery import Envelope, post_signed
 from tests.bot.slack.kit import FEW_TICKETS, SEED, buttons, inputs
 from tests.databases import free_port
+from tests.waiting import until
 
 BOT, PERSON, SECRET = "xoxb-emulated", "xoxp-emulated", "signing-secret"
-
-
-def until(condition):
-    for _ in range(900):
-        with suppress(OSError):
-            if value := condition():
-                return value
-        time.sleep(0.1)
-    raise TimeoutError
 
 
 @pytest.fixture
