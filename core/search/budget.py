@@ -53,7 +53,7 @@ def test_reserve(lab: Lab, *more: Prompt) -> Spend:
 def wave_reserve(lab: Lab, *more: Prompt) -> Spend:
     """What a wave must leave: the test, and enough to confirm its pick and show it, or the pick would be lost."""
     confirming, shown = lab.validation()[1], lab.train[: lab.plan.train_step + EXPLAINED_ROWS]
-    unseen = [row for row in confirming if row.number not in lab.search.champion.answers]
+    unseen = lab.search.champion.unanswered(confirming)
     rows = confirming + unseen + (shown * 2 if lab.plan.review != "never" else [])
     return test_reserve(lab, *more) + _worst_cost(lab, _dearest(lab, more), rows)
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
-from itertools import takewhile
+from itertools import islice, takewhile
 from typing import Any
 
 from core.errors import OutageError, ProviderError
@@ -87,18 +87,23 @@ class Lab:
         return [{"messages": fixed + self.task.fill(template[len(fixed) :], row.inputs), **parameters} for row in rows]
 
     def replies(self, prompt: Prompt, rows: Sequence[Row]) -> list[Reply]:
-        return self.caller.ask_all(self.models.task, self.requests(prompt, rows))
+        return self.replies_each([(prompt, rows)])[0]
+
+    def replies_each(self, jobs: Sequence[tuple[Prompt, Sequence[Row]]]) -> list[list[Reply]]:
+        """In one batch, prompt by prompt. Where prompts take turns, a local server reads each again for every row."""
+        requests = [request for prompt, rows in jobs for request in self.requests(prompt, rows)]
+        replies = iter(self.caller.ask_all(self.models.task, requests))
+        return [list(islice(replies, len(rows))) for _, rows in jobs]
 
     def answer(self, nodes: Sequence[Node], rows: Sequence[Row]) -> None:
-        """Have every node label every row that it has not yet, in one batch."""
-        unique = {id(node): node for node in nodes}.values()
-        due = [(node, [row for row in rows if row.number not in node.answers]) for node in unique]
-        if not (due := [(node, missing) for node, missing in due if missing]):
+        """Have every node label every row that it has not yet."""
+        self.answer_each([(node, rows) for node in {id(node): node for node in nodes}.values()])
+
+    def answer_each(self, jobs: Sequence[tuple[Node, Sequence[Row]]]) -> None:
+        if not (due := [(node, missing) for node, rows in jobs if (missing := node.unanswered(rows))]):
             return
-        requests = [request for node, missing in due for request in self.requests(node.prompt, missing)]
-        replies = iter(self.caller.ask_all(self.models.task, requests))
-        for node, missing in due:
-            own = [next(replies) for _ in missing]
+        replies = self.replies_each([(node.prompt, missing) for node, missing in due])
+        for (node, missing), own in zip(due, replies, strict=True):
             node.answers |= {row.number: self.task.reader.read(r.text) for row, r in zip(missing, own, strict=True)}
             if not any(node.row_tokens):
                 node.row_tokens = mean_tokens(own)

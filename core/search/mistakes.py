@@ -10,17 +10,24 @@ from core.search.tree import Node
 ENOUGH = 5
 
 
-def look_for_errors(lab: Lab, node: Node) -> None:
-    """Label train rows until the node has enough errors to learn from, and more for each child that it has."""
-    wanted = ENOUGH + 2 * len(lab.search.tree.children(node))
-    rows = lab.unquoted(lab.train, node)[: lab.plan.validation_rows]
-    # A child shares most of its forebears' errors, so those rows come first, and the rows that they got right last.
-    known = {number: answer for step in lab.search.tree.path(node) for number, answer in step.answers.items()}
-    rows.sort(key=lambda row: (known.get(row.number) == row.label, row.number not in known))
-    size = lab.plan.train_step
-    while sum(map(len, confusions(lab, node))) < wanted and not node.has_answered(rows):
-        lab.answer([node], [row for row in rows if row.number not in node.answers][:size])
+def look_for_errors(lab: Lab, nodes: Sequence[Node]) -> None:
+    """Label train rows until each node has enough errors to learn from, and more for each child that it has."""
+
+    def wants_more(node: Node, rows: Sequence[Row]) -> bool:
+        wanted = ENOUGH + 2 * len(lab.search.tree.children(node))
+        return sum(map(len, confusions(lab, node))) < wanted and not node.has_answered(rows)
+
+    jobs, size = [(node, _likely_errors_first(lab, node)) for node in nodes], lab.plan.train_step
+    while jobs := [job for job in jobs if wants_more(*job)]:
+        lab.answer_each([(node, node.unanswered(rows)[:size]) for node, rows in jobs])
         size *= 2
+
+
+def _likely_errors_first(lab: Lab, node: Node) -> list[Row]:
+    """A child shares most of its forebears' errors, so those rows come first, and the rows that they got right last."""
+    known = {number: answer for step in lab.search.tree.path(node) for number, answer in step.answers.items()}
+    rows = lab.unquoted(lab.train, node)[: lab.plan.validation_rows]
+    return sorted(rows, key=lambda row: (known.get(row.number) == row.label, row.number not in known))
 
 
 def confusions(lab: Lab, node: Node) -> list[list[Row]]:

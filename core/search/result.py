@@ -1,13 +1,13 @@
 """The final test, and the result that a run hands over."""
 
 from collections.abc import Sequence
-from functools import partial
 from typing import Any
 
-from core.prompt import Frozen, Message, Prompt
+from core.models.model import Reply
+from core.prompt import Frozen, Message
 from core.rows import Row
 from core.scores import METRIC_NAMES, Metric, interval, score
-from core.search.lab import Lab, mean_tokens, side_by_side
+from core.search.lab import Lab, mean_tokens
 from core.search.state import Ending
 from core.spend import Spend
 from core.text import counted, dollars
@@ -72,7 +72,7 @@ def compare(lab: Lab, rows: Sequence[Row]) -> Comparison:
     """The seed against the champion."""
     same = lab.search.champion_id == 0
     prompts = [lab.task.seed] if same else [lab.task.seed, lab.search.champion.prompt]
-    trials = side_by_side(partial(_trial, lab, prompt, rows) for prompt in prompts)
+    trials = [_trial(lab, rows, replies) for replies in lab.replies_each([(prompt, rows) for prompt in prompts])]
     seed, final = trials[0], trials[-1]
     gold = [row.label for row in rows]
     bounds = (0.0, 0.0) if same else interval(lab.plan.metric, gold, seed.answers, final.answers)
@@ -94,8 +94,7 @@ def final_test(lab: Lab, second_look: bool) -> Result:
     )
 
 
-def _trial(lab: Lab, prompt: Prompt, rows: Sequence[Row]) -> Trial:
-    replies = lab.replies(prompt, rows)
+def _trial(lab: Lab, rows: Sequence[Row], replies: Sequence[Reply]) -> Trial:
     answers = [lab.task.reader.read(reply.text) for reply in replies]
     tokens, price = mean_tokens(replies), lab.models.task.price
     return Trial(

@@ -35,6 +35,9 @@ class Node(BaseModel):
     def answers_to(self, rows: Sequence[Row]) -> list[str | None]:
         return [self.answers[row.number] for row in rows]
 
+    def unanswered(self, rows: Sequence[Row]) -> list[Row]:
+        return [row for row in rows if row.number not in self.answers]
+
     def has_answered(self, rows: Sequence[Row]) -> bool:
         return all(row.number in self.answers for row in rows)
 

@@ -78,7 +78,7 @@ def _expand(lab: Lab, writers: Sequence[Writer], moves: Sequence[Move]) -> list[
         turns.append(earlier + sum(writers[i].parent is parent and moves[i] == move for i in range(place)))
         if move == "feedback" or (move == "define" and prompt.definitions) or (move == "examples" and prompt.examples):
             learners[parent.id] = parent
-    side_by_side(partial(look_for_errors, lab, parent) for parent in learners.values())
+    look_for_errors(lab, list(learners.values()))
     return side_by_side(partial(MOVES[m], writer, turn) for writer, m, turn in zip(writers, moves, turns, strict=True))
 
 

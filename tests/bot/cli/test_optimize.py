@@ -1,6 +1,7 @@
 import json
 import subprocess
 import sys
+from itertools import groupby
 from pathlib import Path
 from typing import get_args
 
@@ -27,6 +28,15 @@ def test_json_is_one_object_that_agrees_with_the_provider_and_the_files(optimize
     assert (folder / "prompt.txt").read_bytes().decode() == result["prompt"]
     assert len((folder / "predictions.csv").read_bytes().splitlines()) == 1 + result["test"]["rows"]
     assert "searching" in ran.err and "which prompt is better" not in ran.err
+
+
+def test_a_server_gets_one_prompt_after_another_so_that_its_cache_holds(promptjury, table, provider, monkeypatch):
+    monkeypatch.setenv("PROMPTJURY_CALLS_IN_FLIGHT", "1")
+    options = ("--prompt", "Which team?", "--review", "never", "--max-calls", 600, "--json")
+    result = promptjury("optimize", table(rows=slice(None)), *options).json
+    stretches = [len(list(calls)) for _, calls in groupby(provider.requests("task"), lambda r: r["messages"][:-1])]
+    assert stretches[-1] == result["test"]["rows"] <= stretches[-2]
+    assert min(stretches) > 1
 
 
 def test_a_production_seed_comes_back_with_its_placeholder_rules_and_json_answer(promptjury, table):
