@@ -9,7 +9,7 @@ from pathlib import Path
 
 from .contenders import CONTENDERS
 from .report import report
-from .rig import Rig
+from .rig import WORK, Rig
 from .tasks import Task
 
 HERE = Path(__file__).resolve().parent
@@ -25,7 +25,7 @@ def main() -> None:
     parser.add_argument("--tasks", nargs="+", default=TASKS, metavar="TASK")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, help="run in the order given")
     parser.add_argument("--promptjury", default="promptjury", metavar="COMMAND")
-    parser.add_argument("--work", type=Path, default=HERE.parent / ".work" / "live", help="folder for work files")
+    parser.add_argument("--work", type=Path, default=WORK, help="folder for work files")
     parser.add_argument("--results", type=Path, default=HERE / "results", help="folder for results")
     parser.add_argument("--forget", action="store_true", help="delete the named contenders' runs, and run nothing")
     parser.add_argument("--report", action="store_true", help="print the tables, and run nothing")

@@ -14,8 +14,9 @@ from .ledger import Ledger
 from .models import post, text_of, usage_of
 from .proxy import proxy
 from .results import Result, path_of
-from .tasks import Prompt, Task
+from .tasks import Prompt, Row, Task
 
+WORK = Path(__file__).resolve().parents[1] / ".work" / "live"
 ASSUMED_SPEND = 0.04  # USD, until Prompt Jury has a result on the task.
 
 
@@ -43,7 +44,7 @@ class Rig:
 
         log.info("%s on %s: judging", name, task.name)
         judging = Ledger(folder / "judging.jsonl", replay=True)
-        predictions = self._judge(task, prompt, judging)
+        predictions = predict(self.server, task, prompt, task.judging, judging)
         calls = ledger.within(budget)
         Result(
             budget=budget,
@@ -73,6 +74,7 @@ class Rig:
         if metered != (charged := usage_of(ledger.bought)):
             raise SystemExit(f"{key}: the server metered {metered}, but the ledger has {charged}.")
 
-    def _judge(self, task: Task, prompt: Prompt, ledger: Ledger) -> list[str]:
-        with proxy(self.server, "judge", task.labels, ledger) as url:
-            return [text_of(post(f"{url}/chat/completions", "judge", prompt.request(row.text))) for row in task.judging]
+
+def predict(server: str, task: Task, prompt: Prompt, rows: list[Row], ledger: Ledger) -> list[str]:
+    with proxy(server, "judge", task.labels, ledger) as url:
+        return [text_of(post(f"{url}/chat/completions", "judge", prompt.request(row.text))) for row in rows]
