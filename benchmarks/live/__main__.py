@@ -1,12 +1,12 @@
 """Run the Live rig, or print its tables. Stop it at any point: the same command carries on."""
 
-import argparse
 import logging
 import shlex
 import shutil
 import signal
 from pathlib import Path
 
+from .arguments import parser_for
 from .contenders import CONTENDERS
 from .report import report
 from .rig import WORK, Rig
@@ -19,9 +19,7 @@ RUN_BY_DEFAULT = ["seed", "examples", "ours", "ours-no-examples", "gepa", "mipro
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.live", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="folder with TASK.csv files and seeds.json")
-    parser.add_argument("--server", help="the model server's base URL, ending in /v1")
+    parser = parser_for("benchmarks.live", __doc__, needs_server=False)
     parser.add_argument("--tasks", nargs="+", default=TASKS, metavar="TASK")
     parser.add_argument("--contenders", nargs="+", choices=CONTENDERS, help="run in the order given")
     parser.add_argument("--promptjury", default="promptjury", metavar="COMMAND")

@@ -1,22 +1,21 @@
 """Would other ways to choose examples beat the default, which grows one large set? Stop it at any point."""
 
-import argparse
 import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path
 from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 
-from benchmarks.search.tables import table
+from benchmarks.search.tables import lead, table
 from core import rows
 from core.prompt import Example
 from core.scores import score
 from core.search.examples import extended, halved, typical
 from core.seed import read_seed
 
+from .arguments import parser_for
 from .ledger import Ledger
 from .rig import WORK, predict
 from .tasks import Prompt, Row, Task
@@ -58,7 +57,8 @@ def record(server: str, task: Task, ledger: Ledger) -> Pool:
     for turn in range(SETS):
         chance = random.Random(turn)
         add("typical", first := typical(ours, train, turn, chance))
-        unseen = [row for row in train if row.number not in {example.row for example in first}][:ERROR_ROWS]
+        shown = {example.row for example in first}
+        unseen = [row for row in train if row.number not in shown][:ERROR_ROWS]
         given = answers(first, [task.table[row.number] for row in unseen])
         errors = [row for row, answer in zip(unseen, given, strict=True) if answer != row.label]
         add("grown", extended(ours, first, train, errors, chance))
@@ -82,16 +82,14 @@ def compare(pool: Pool, gold: np.ndarray) -> Iterator[list[object]]:
         draws.append([(f1(pick, judged), pick.tokens) for pick in picks])
     scores, tokens = np.transpose(draws)
     for name, own, size in zip(WAYS, scores, tokens, strict=True):
-        lead = 100 * (own - scores[0])
-        shown = "{:+.1f} ({:+.1f} to {:+.1f})".format(lead.mean(), *np.percentile(lead, [2.5, 97.5]))
-        yield [name, f"{own.mean():.3f}", shown if lead.any() else "", f"{size.mean():,.0f}"]
+        gap = own - scores[0]
+        shown = lead(gap.mean(), *np.percentile(gap, [2.5, 97.5])) if gap.any() else ""
+        yield [name, f"{own.mean():.3f}", shown, f"{size.mean():,.0f}"]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.live.examples", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="folder with TASK.csv files and seeds.json")
+    parser = parser_for("benchmarks.live.examples", __doc__)
     parser.add_argument("--tasks", nargs="+", default=["tweeteval_emotion", "trec"], metavar="TASK")
-    parser.add_argument("--server", required=True, help="the model server's base URL, ending in /v1")
     args = parser.parse_args()
     WORK.mkdir(parents=True, exist_ok=True)
     for name in args.tasks:

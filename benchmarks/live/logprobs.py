@@ -1,10 +1,8 @@
 """Would logprobs rank prompts on fewer rows, or find wrong labels better, than the answers alone do?"""
 
-import argparse
 import random
 from collections import Counter
 from collections.abc import Iterator
-from pathlib import Path
 
 import numpy as np
 
@@ -12,6 +10,7 @@ from benchmarks.search.tables import points, table
 from core.models.model import Token
 from core.search.audit import JUDGES, MOST_DOUBTS, WITH_LOGPROBS, chance_of
 
+from .arguments import parser_for
 from .models import post
 from .tasks import Prompt, Task
 
@@ -61,10 +60,8 @@ def doubting(beliefs: np.ndarray, gold: np.ndarray) -> Iterator[list[object]]:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.live.logprobs", description=__doc__)
-    parser.add_argument("--data", type=Path, required=True, help="folder with TASK.csv files and seeds.json")
+    parser = parser_for("benchmarks.live.logprobs", __doc__)
     parser.add_argument("--task", default="trec")
-    parser.add_argument("--server", required=True, help="the model server's base URL, ending in /v1")
     args, chance = parser.parse_args(), random.Random(0)
     task = Task.load(args.data, args.task)
     prompts = [Prompt.of(task.instruction, chance.sample(task.table, count)) for count in EXAMPLES]

@@ -5,6 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks.search.tables import lead
+
 from .models import OPTIMIZER_MODEL, TASK_MODEL
 from .results import Result
 from .tasks import Task
@@ -70,9 +72,8 @@ def _score(score: np.ndarray | None) -> str:
 def _lead(ours: np.ndarray | None, theirs: np.ndarray | None) -> str:
     if ours is None or theirs is None:
         return NOT_RUN
-    points = 100 * (ours - theirs)
-    low, high = np.percentile(points[1:], [2.5, 97.5])
-    return f"{points[0]:+.1f} ({low:+.1f} to {high:+.1f})"
+    gap = ours - theirs
+    return lead(gap[0], *np.percentile(gap[1:], [2.5, 97.5]))
 
 
 def _spend(result: Result) -> str:

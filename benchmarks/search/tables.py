@@ -6,11 +6,16 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 
+def lead(middle: float, low: float, high: float) -> str:
+    """A difference in score and its interval, in points."""
+    return f"{100 * middle:+.1f} ({100 * low:+.1f} to {100 * high:+.1f})"
+
+
 def points(differences: ArrayLike) -> str:
     """The mean of paired differences in score, in points, with its 95% interval."""
-    values = 100 * np.asarray(differences, dtype=float)
+    values = np.asarray(differences, dtype=float)
     margin = 1.96 * values.std(ddof=1) / np.sqrt(len(values))
-    return f"{values.mean():+.1f} ({values.mean() - margin:+.1f} to {values.mean() + margin:+.1f})"
+    return lead(values.mean(), values.mean() - margin, values.mean() + margin)
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
