@@ -1,9 +1,13 @@
 """A labelled row."""
 
 import re
+from collections import defaultdict
+from collections.abc import Iterable
 from typing import NamedTuple
 
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese put no space between words.
+OPENING = 300  # Characters. A prompt's examples are often cut short.
+MOST_ALIKE = 3  # An opening that more rows share is a template, and gives away none of them.
 
 
 class Row(NamedTuple):
@@ -27,7 +31,24 @@ def words_of(text: str) -> str:
     return " " + " ".join(_WORD.findall(text.replace("\\n", " ").casefold())) + " "
 
 
-def is_quoted(row: Row, words: str) -> bool:
-    """Whether a prompt, given as `words_of(prompt)`, holds this row's whole input."""
-    parts = [part for part in map(words_of, row.inputs) if part.strip()]
-    return bool(parts) and all(part in words for part in parts)
+def quoted_rows(rows: Iterable[Row], prompt: str) -> set[int]:
+    """The numbers of the rows whose whole input the prompt holds, or a long opening that sets them apart."""
+    words, by_opening = words_of(prompt), defaultdict(list)
+    for row in rows:
+        by_opening[tuple(map(_opening, row.inputs))].append(row)
+
+    def holds(inputs: Iterable[str]) -> bool:
+        parts = [part for part in inputs if part.strip()]
+        return bool(parts) and all(part in words for part in parts)
+
+    return {
+        row.number
+        for opening, alike in by_opening.items()
+        if holds(opening)
+        for row in alike
+        if len(alike) <= MOST_ALIKE or holds(map(words_of, row.inputs))
+    }
+
+
+def _opening(text: str) -> str:
+    return words_of(text) if len(text) <= OPENING else words_of(text[:OPENING]).rstrip()  # It may end inside a word.

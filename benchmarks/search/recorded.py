@@ -126,7 +126,7 @@ def _resplit(recording: Recording, first: int, rule: Rule, seed: int) -> tuple[f
     budget = len(right) * VALIDATION_ROWS // SHARE + len(right) + 4
     plan = PLAN.model_copy(update={"validation_rows": rule.validation_rows, "first_rows": rule.first_rows})
     with patch.object(race, "SEED_EVIDENCE", rule.evidence):
-        lab = search(recording.lab(Split(validation[:1], stratified(validation), rows[-1:]), plan, budget))
+        lab = search(recording.lab(Split(validation[:1], stratified(validation, plan.metric), rows[-1:]), plan, budget))
     chosen = int(lab.search.champion.prompt.instruction.split()[1])
     best = max(recording.order, key=lambda prompt: right[prompt, [row.number for row in validation]].sum())
     return *right[[first, best, chosen]][:, held_out].mean(axis=1), lab.caller.ledger.calls["task"]

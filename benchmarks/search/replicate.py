@@ -88,7 +88,7 @@ def _finished(jury: Jury, name: str, order: Order, raw: bytes) -> Run:
 
 def _as_published(split: Split, sizes: tuple[int, int, int]) -> Split:
     """The paper's sizes, or their proportions where the table has fewer rows."""
-    rows = stratified(sorted(split.train + split.validation + split.test))
+    rows = stratified(sorted(split.train + split.validation + split.test), "accuracy")
     train, validation, test = (size * min(len(rows), sum(sizes)) // sum(sizes) for size in sizes)
     parts = rows[:train], rows[train : train + validation], rows[train + validation :][:test]
-    return Split(*map(stratified, parts))
+    return Split(*(stratified(part, "accuracy") for part in parts))

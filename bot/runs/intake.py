@@ -42,12 +42,13 @@ def propose(jury: Jury, id: str, workspace: str, order: Order, file_name: str, r
         order = order.model_copy(update={"seed": _earlier_prompt(jury, workspace, order.earlier_run)})
     names = list(placeholders(order.seed).values())
     table = read_table(raw, file_name, inputs=order.inputs, label=order.label, placeholders=names)
-    rows = sample(table.rows, order.random_seed)
+    plan = _plan(order)
+    rows = sample(table.rows, order.random_seed, plan.metric)
     labels = sorted({row.label for row in rows})
     meanings = {label: meaning for label, meaning in order.meanings.items() if label in labels}
     task = read_seed(order.seed or STAND_IN_SEED, labels, table.input_columns, table.label_column, meanings)
     seed_text = "\n".join(message["content"] for message in task.frame)
-    parts = split(rows, seed_text, jury.runs.earlier_parts(workspace, rows))
+    parts = split(rows, seed_text, jury.runs.earlier_parts(workspace, rows), plan.metric)
 
     if order.model and order.model not in (offered := offered_models(jury.settings)):
         raise InputError(f"The model {order.model} is not on offer. Choose one of: {', '.join(offered)}.")
@@ -58,8 +59,7 @@ def propose(jury: Jury, id: str, workspace: str, order: Order, file_name: str, r
             f"The price of {unknown.name} is unknown, so a budget in USD cannot be kept. Limit the calls instead, "
             f"or set PROMPTJURY_PRICES={unknown.name}=IN/OUT, in USD for a million tokens."
         )
-    calls, plan = order.max_calls, _plan(order)
-    if calls is None and is_embedded(models):
+    if (calls := order.max_calls) is None and is_embedded(models):
         calls, plan = EMBEDDED_CALLS, plan if order.preset else plan.model_copy(update=EMBEDDED_PLAN)
     budget = jury.budget(models, order.max_usd, calls)
     lab = Lab(task, plan, parts, models, jury.caller(models, workspace, id, id), new_search(task, plan))

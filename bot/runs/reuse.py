@@ -86,7 +86,7 @@ def _retest(run: Run, lab: Lab, ask: Ask, raw: bytes) -> Outcome:
     fresh: list[Row] = [r._replace(label=known[r.label.casefold()]) for r in table.rows if digest(r) not in used]
     if not fresh:
         raise InputError("The run has already seen every row of this file, so it would be no test.")
-    comparison = compare(lab, stratified(sample(fresh, 0)))
+    comparison = compare(lab, stratified(sample(fresh, 0, lab.plan.metric)))
     text = f"{comparison.verdict()} The labels came from {column_name(table.label_column)}."
     if seen := len(table.rows) - len(fresh):
         text += f" Left out: {counted(seen, 'row')} that the run had seen."

@@ -7,6 +7,7 @@ from core.scores import METRIC_NAMES
 from core.search.budget import needs
 from core.search.lab import Lab
 from core.spend import NO_LIMIT, Spend
+from core.split import by_label
 from core.text import counted, dollars
 from storage.tables import Run
 
@@ -24,6 +25,8 @@ def proposal_facts(proposal: Proposal) -> list[Fact]:
         split += " With so few rows, those outside the test take turns at both jobs, in three folds."
     if test < FEW_TEST_ROWS:
         split += f" A test on {test} rows can show a large gain, but not one under about {1 / test**0.5:.2f}."
+    if (tested := len(by_label(lab.test))) < (labels := len(by_label(lab.split.test))):
+        split += f" The test has room for only {tested} of {labels} labels."
     if lone := sum(count == 1 for count in proposal.table.label_counts.values()):
         split += f" {counted(lone, 'label')} with a single row can be learned from but not scored."
     models = f"{lab.models.task.name} labels the rows, and {lab.models.optimizer.name} writes prompts."

@@ -4,6 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 
 from core.search.lab import Lab
+from core.search.mistakes import seems_faultless
+from core.search.moves import needs_errors
 from core.search.plan import USUAL_GAIN, Move
 from core.search.state import BREVITY, Record
 from core.search.tree import Node
@@ -38,6 +40,8 @@ def _suits(lab: Lab, move: Move, parent: Node) -> bool:
         return False
     if search.has_news and parent.heard < len(search.taste.notes) and move not in _READS_NOTES:
         return False
+    if needs_errors(lab, move, prompt):
+        return not seems_faultless(lab, parent)
     if move == "examples":
         return search.taste.brevity <= BREVITY  # A team that gave up score for a shorter prompt wants no more.
     if move == "paraphrase":

@@ -38,7 +38,10 @@ def typical(task: Task, rows: Sequence[Row], turn: int, chance: random.Random) -
 def extended(
     task: Task, examples: Sequence[Example], rows: Sequence[Row], errors: Sequence[Row], chance: random.Random
 ) -> tuple[Example, ...]:
-    """More of each label: rows that the prompt got wrong, then those that its examples cover least."""
+    """More of each label: rows that the prompt got wrong, then those that its examples cover least.
+
+    Where the prompt is full, its first examples make way, for up to half of the room.
+    """
     each, shown = min(max(ADDED_EXAMPLES // len(task.labels), 1), 3), {example.row for example in examples}
     picks = []
     for group in _groups(task, rows):
@@ -47,8 +50,9 @@ def extended(
         wrong = [row for row in chance.sample(free, len(free)) if row in errors][:count]
         taken = [row for row in group if row.number in shown] + wrong
         picks.append(wrong + _covering([row for row in free if row not in wrong], taken, count - len(wrong)))
-    added = sorted(in_turns(picks), key=lambda row: row not in errors)[:ADDED_EXAMPLES]
-    kept = [*examples, *_mixed(list(map(_example, added)), chance)]  # The old order keeps the server's cached prefix.
+    wanted = sorted(in_turns(picks), key=lambda row: row not in errors)[:ADDED_EXAMPLES]
+    added = _within_limit(map(_example, wanted), ALL_CHARACTERS // 2)
+    kept = [*examples, *_mixed(added, chance)]  # The old order keeps the server's cached prefix.
     return tuple(reversed(_within_limit(reversed(kept))))
 
 
@@ -100,10 +104,10 @@ def _example(row: Row) -> Example:
     return Example(row=row.number, inputs=tuple(clip(i, EXAMPLE_CHARACTERS) for i in row.inputs), label=row.label)
 
 
-def _within_limit(examples: Iterable[Example]) -> list[Example]:
+def _within_limit(examples: Iterable[Example], limit: int = ALL_CHARACTERS) -> list[Example]:
     kept, size = [], 0
     for example in examples:
         size += sum(map(len, example.inputs)) + len(example.label)
-        if size <= ALL_CHARACTERS:
+        if size <= limit:
             kept.append(example)
     return kept

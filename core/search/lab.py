@@ -11,7 +11,7 @@ from core.errors import OutageError, ProviderError
 from core.models.caller import Caller
 from core.models.model import Model, Reply, Request, Role
 from core.prompt import Prompt, Task
-from core.rows import Row, is_quoted, words_of
+from core.rows import Row, quoted_rows
 from core.scores import score
 from core.search.plan import Plan
 from core.search.state import Search
@@ -49,9 +49,13 @@ class Lab:
     def test(self) -> list[Row]:
         return self.split.test[: self.plan.test_rows]
 
+    @property
+    def _ranking(self) -> list[Row]:
+        return self.split.for_round(self.search.round, self.plan.metric)[1]
+
     def validation(self, *nodes: Node) -> tuple[list[Row], list[Row]]:
         """The rows that pick among these nodes, and the rows kept back to confirm the pick."""
-        rows = self.split.for_round(self.search.round)[1][: self.plan.validation_rows]
+        rows = self._ranking[: self.plan.validation_rows]
         if self.split.uses_folds:  # Train rows take their turn here, and the seed may quote some.
             rows = self.unquoted(rows, self.search.tree[0])
         seen = {*node.sources for node in nodes}
@@ -66,10 +70,15 @@ class Lab:
     def all_validation(self, *nodes: Node) -> list[Row]:
         return [*part for part in self.validation(*nodes)]
 
+    def spare(self, *nodes: Node) -> list[Row]:
+        """Validation rows that the budget left unused, and that none of these nodes was written from."""
+        rows = self.unquoted(self._ranking[self.plan.validation_rows :], self.search.tree[0])
+        return [row for row in rows if not any(row.number in node.sources for node in nodes)]
+
     def unquoted(self, rows: Sequence[Row], *nodes: Node) -> list[Row]:
-        words = words_of("\n".join(turn["content"] for node in nodes for turn in self.task.template(node.prompt)))
-        examples = {example.row for node in nodes for example in node.prompt.examples}
-        return [row for row in rows if row.number not in examples and not is_quoted(row, words)]
+        text = "\n".join(turn["content"] for node in nodes for turn in self.task.template(node.prompt))
+        shown = quoted_rows(rows, text) | {example.row for node in nodes for example in node.prompt.examples}
+        return [row for row in rows if row.number not in shown]
 
     def parameters(self, prompt: Prompt) -> dict[str, Any]:
         chosen = self.search.task_dialect.parameters(self.models.task, self.task.answer_tokens(prompt), 0)

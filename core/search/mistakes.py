@@ -26,8 +26,18 @@ def look_for_errors(lab: Lab, nodes: Sequence[Node]) -> None:
 def _likely_errors_first(lab: Lab, node: Node) -> list[Row]:
     """A child shares most of its forebears' errors, so those rows come first, and the rows that they got right last."""
     known = {number: answer for step in lab.search.tree.path(node) for number, answer in step.answers.items()}
-    rows = lab.unquoted(lab.train, node)[: lab.plan.validation_rows]
+    rows = _within_reach(lab, node)
     return sorted(rows, key=lambda row: (known.get(row.number) == row.label, row.number not in known))
+
+
+def _within_reach(lab: Lab, node: Node) -> list[Row]:
+    """The train rows worth paying for. While a node has shown no error, each round looks further."""
+    reach = lab.plan.validation_rows * (1 if confusions(lab, node) else lab.search.round)
+    return lab.unquoted(lab.train, node)[:reach]
+
+
+def seems_faultless(lab: Lab, node: Node) -> bool:
+    return not confusions(lab, node) and node.has_answered(_within_reach(lab, node))
 
 
 def confusions(lab: Lab, node: Node) -> list[list[Row]]:

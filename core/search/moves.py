@@ -35,6 +35,11 @@ class Cuts(Shape):
     cuts: list[str]
 
 
+def needs_errors(lab: Lab, move: Move, prompt: Prompt) -> bool:
+    """First definitions come from any rows, and later ones from errors."""
+    return move == "feedback" or (move == "define" and prompt.definitions not in ({}, lab.task.seed.definitions))
+
+
 def feedback(writer: Writer, turn: int) -> Draft | None:
     lab, parent, plan = writer.lab, writer.parent, writer.lab.plan
     if not (groups := confusions(lab, parent)):
@@ -64,7 +69,7 @@ def define(writer: Writer, turn: int) -> Draft | None:
     lab, parent = writer.lab, writer.parent
     rows = by_label(lab.train)
     labels, errors = sorted(rows, key=lambda label: -len(rows[label]))[:MOST_DEFINED], []
-    if parent.prompt.definitions not in ({}, lab.task.seed.definitions):
+    if needs_errors(lab, "define", parent.prompt):
         if not (groups := confusions(lab, parent)):
             return None
         errors = error_group(groups, turn)
@@ -93,7 +98,8 @@ def choose_examples(writer: Writer, turn: int) -> Draft | None:
     if prompt.examples:
         errors = examples.in_turns(confusions(lab, writer.parent))
         chosen = examples.extended(lab.task, prompt.examples, lab.train, errors, _chance(writer))
-        why = "It adds examples, above all of the kinds of row that the prompt got wrong."
+        change = "adds examples" if set(prompt.examples) <= set(chosen) else "swaps some examples for new ones"
+        why = f"It {change}, above all of the kinds of row that the prompt got wrong."
     else:
         chosen = examples.typical(lab.task, lab.unquoted(lab.train, writer.parent), turn, _chance(writer))
         why = f"It shows the model {counted(len(chosen), 'typical example')} from your table."

@@ -48,7 +48,7 @@ class Plan(Frozen):
         return min(max(self.validation_rows // 6, 6), 16)
 
     def race_steps(self, rows: int, labels: int) -> list[int]:
-        """The growing prefixes that a race scores. The first has a row of each label where the rows allow."""
+        """The growing prefixes that a race scores. The first has as many rows as labels, where the rows allow."""
         size, steps = max(self.first_rows, min(labels, rows // 2)), []
         while self.careful and size * 1.25 <= rows:
             steps.append(size)

@@ -77,7 +77,7 @@ def promotes(lab: Lab, champion: Node, challenger: Node, spare: Sequence[Row] = 
 def verdict(lab: Lab, champion: Node, challenger: Node) -> bool:
     """The promotion rule, where no card follows. A lead that is in doubt is tried on the unused validation rows."""
     usual = lab.all_validation(champion, challenger)
-    spare, heard = lab.split.validation[lab.plan.validation_rows :][: 2 * len(usual)], list[Row]()
+    spare, heard = lab.spare(champion, challenger)[: 2 * len(usual)], list[Row]()
 
     def is_in_doubt() -> bool:
         ahead = lead(champion, challenger, usual + heard)

@@ -8,6 +8,7 @@ from core.prompt import Frozen, Message
 from core.rows import Row
 from core.scores import METRIC_NAMES, Metric, interval, score
 from core.search.lab import Lab, mean_tokens
+from core.search.plan import Plan
 from core.search.state import Ending
 from core.spend import Spend
 from core.text import counted, dollars
@@ -106,16 +107,24 @@ def _trial(lab: Lab, rows: Sequence[Row], replies: Sequence[Reply]) -> Trial:
     )
 
 
+def _advice(lab: Lab, test: Comparison) -> str:
+    """What is likeliest to help a run that found no clear gain."""
+    search, at_hand = lab.search, min(len(lab.split.test), Plan().test_rows)
+    if test.final.score > test.seed.score:
+        if len(lab.test) < at_hand:
+            return f"The budget paid for {len(lab.test)} of {at_hand} test rows; a new run with more would be surer."
+        return "More labelled rows would show whether the lead is real."
+    if sum(record.discarded for record in search.records.values()) >= len(search.tree.nodes):
+        return "Most of what the optimizer model wrote was unusable, so try a stronger one."
+    return _ADVICE.get(search.ending, _OTHERWISE)
+
+
 def _notes(lab: Lab, test: Comparison, second_look: bool) -> list[str]:
     search, notes = lab.search, []
     if test.interval[0] <= 0:
-        tried, unfit = len(search.tree.nodes) - 1, sum(record.discarded for record in search.records.values())
-        advice = _ADVICE.get(search.ending, _OTHERWISE)
-        if test.final.score > test.seed.score:
-            advice = "More labelled rows would show whether the lead is real."
-        elif unfit > tried:
-            advice = "Most of what the optimizer model wrote was unusable, so try a stronger one."
-        notes.append(f"No clear gain after trying {counted(tried, 'prompt')}. {advice}")
+        notes.append(
+            f"No clear gain after trying {counted(len(search.tree.nodes) - 1, 'prompt')}. {_advice(lab, test)}"
+        )
     if test.final.score <= test.seed.score and test.final.tokens > test.seed.tokens:
         notes.append("Your seed scored at least as well and costs less to run, so these rows give no reason to switch.")
     best = max(search.tree.nodes, key=lambda node: node.score or 0)

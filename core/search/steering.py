@@ -36,18 +36,27 @@ def conclude(lab: Lab, choice: Choice | None) -> None:
 
 def next_round(lab: Lab) -> None:
     search = lab.search
-    wanted = search.has_news or any(node.move == "edit" for node in search.contenders())
     search.challenger_id, search.promotes = None, False
     if search.round >= search.last_round:
         search.end("rounds")
-    elif lab.plan.careful and not wanted and search.champion.score == 1:
+    elif is_perfect(lab):
         search.end("perfect")
-    elif lab.plan.careful and not wanted and search.dry_rounds >= PATIENCE:
+    elif _may_stop_early(lab) and search.dry_rounds >= PATIENCE:
         search.end("no gain")
     elif not affords(lab):
         search.end("budget")
     else:
         search.phase, search.round, search.wave = "wave", search.round + 1, 0
+
+
+def is_perfect(lab: Lab) -> bool:
+    return _may_stop_early(lab) and lab.search.champion.score == 1
+
+
+def _may_stop_early(lab: Lab) -> bool:
+    """Not while the team waits to see what came of a note or an edit."""
+    search = lab.search
+    return lab.plan.careful and not search.has_news and not any(node.move == "edit" for node in search.contenders())
 
 
 def reopen(lab: Lab) -> None:

@@ -13,7 +13,7 @@ from core.search.lab import Lab, side_by_side
 from core.search.plan import Plan
 from core.search.race import CLEARLY_SHORTER, promotes, verdict
 from core.search.state import Search
-from core.search.steering import conclude
+from core.search.steering import conclude, is_perfect
 from core.search.tree import Node, Tree
 from core.search.wave import run_wave
 from core.search.writer import optimizer_dialect
@@ -46,6 +46,8 @@ def _start(lab: Lab) -> None:
     jobs: list[Callable[[], object]] = [partial(_score_seed, lab), partial(optimizer_dialect, lab)]
     side_by_side(jobs)
     lab.search.phase = "wave"
+    if is_perfect(lab):
+        lab.search.end("perfect")
 
 
 def _score_seed(lab: Lab) -> None:

@@ -29,20 +29,24 @@ def run_wave(lab: Lab) -> None:
     drafts = _expand(lab, writers, moves)
 
     children: list[Node | None] = []
+    spoiled: list[bool] = []  # The optimizer model wrote something, and it could not be used.
     for parent, move, writer, draft in zip(parents, moves, writers, drafts, strict=True):
-        fit = draft is not None and _is_fit(lab, parent, draft, [child for child in children if child])
-        children.append(_child(lab, parent, move, writer, draft) if draft and fit else None)
+        siblings = [child for child in children if child]
+        sound = draft is not None and _is_sound(lab, parent, draft, siblings)
+        kept = draft and sound and _reserve_for(lab, draft, siblings)
+        children.append(_child(lab, parent, move, writer, draft) if draft and kept else None)
+        spoiled.append(writer.asked and not sound)
     born = [child for child in children if child]
     born += _combined(lab, born) if lab.plan.combines else []
     best_before = max(node.reward for node in tree.nodes)
     admit(lab, born)
 
-    for parent, move, writer, child in zip(parents, moves, writers, children, strict=True):
+    for parent, move, writer, child, discarded in zip(parents, moves, writers, children, spoiled, strict=True):
         record = search.records.setdefault(move, Record())
         record.tries += 1
         record.cost += writer.cost + (len(child.answers) * lab.weigh("task", *child.row_tokens) if child else 0)
         record.gain += max(lab.merit(child) - lab.merit(parent), 0) if child else 0
-        record.discarded += child is None
+        record.discarded += discarded
     search.descending = _descend(lab, born, best_before) if lab.plan.rollouts else None
     search.wave += search.descending is None
 
@@ -82,14 +86,17 @@ def _expand(lab: Lab, writers: Sequence[Writer], moves: Sequence[Move]) -> list[
     return side_by_side(partial(MOVES[m], writer, turn) for writer, m, turn in zip(writers, moves, turns, strict=True))
 
 
-def _is_fit(lab: Lab, parent: Node, draft: Draft, siblings: Sequence[Node]) -> bool:
+def _is_sound(lab: Lab, parent: Node, draft: Draft, siblings: Sequence[Node]) -> bool:
     known = [lab.task.template(node.prompt) for node in (*lab.search.tree.nodes, *siblings)]
-    if (
+    return not (
         lab.task.template(draft.prompt) in known
         or fault(lab.task, parent.prompt, draft.prompt, lab.search.taste.locks)
         or names_unknown_label(lab.task, parent.prompt, draft.prompt)
-    ):
-        return False
+    )
+
+
+def _reserve_for(lab: Lab, draft: Draft, siblings: Sequence[Node]) -> bool:
+    """Hold back enough to confirm and test this prompt too, if the budget allows."""
     reserve = wave_reserve(lab, draft.prompt, *(node.prompt for node in siblings))
     if affordable := reserve.fits(lab.caller.ledger.left()):
         lab.caller.held = reserve
@@ -119,7 +126,8 @@ def _combined(lab: Lab, children: Sequence[Node]) -> list[Node]:
             if child.parent == parent.id and child.move in ADDING and free:
                 prompt, parts = prompt.but(**changed), [*parts, child]
         why = " ".join(part.why for part in parts)
-        if len(parts) > 1 and _is_fit(lab, parent, Draft(prompt, why, []), children):
+        draft = Draft(prompt, why, [])
+        if len(parts) > 1 and _is_sound(lab, parent, draft, children) and _reserve_for(lab, draft, children):
             sources = sorted({*part.sources for part in parts})
             informed = max(parts, key=lambda part: (part.heard, len(part.heeded)))
             update = {"move": "combine", "prompt": prompt, "why": why, "sources": sources}

@@ -55,6 +55,7 @@ class Writer:
     lab: Lab
     parent: Node
     repeat: int
+    asked: bool = False
     cost: float = 0.0
     heard: int = 0
     heeded: str = ""
@@ -76,6 +77,7 @@ class Writer:
             reply = lab.caller.ask(model, formatted, self.repeat)
         except RefusedError:
             reply = lab.caller.ask(model, request, self.repeat)
+        self.asked = True
         self.cost += lab.weigh("optimizer", reply.input_tokens, reply.output_tokens)
         for found in json_objects(without_thoughts(reply.text)) if reply.finish == "stop" else ():
             try:

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from core.errors import InputError
-from core.rows import Row, input_key, is_quoted, words_of
+from core.rows import Row, input_key, quoted_rows
 from core.split import MOST_ROWS, SHARES, digest, sample, split
 from core.tables import read_table
 
@@ -20,8 +20,8 @@ def make(counts):
     return [Row(number, (f"text number {number}",), label) for number, label in enumerate(labels, 1)]
 
 
-def deal(rows, seed=0, prompt="", inherited=None):
-    return split(sample(rows, seed), prompt, inherited or {})
+def deal(rows, seed=0, prompt="", inherited=None, metric="macro-f1"):
+    return split(sample(rows, seed, metric), prompt, inherited or {}, metric)
 
 
 def places(parts):
@@ -51,6 +51,28 @@ def test_every_prefix_is_stratified(counts, seed):
     for length in range(1, len(rows)):
         reached = [(count(rows[:length])[label], total) for label, total in totals.items()]
         assert max((seen - 1) / total for seen, total in reached) <= min(seen / total for seen, total in reached)
+
+
+@quick
+@given(sizes, seeds, st.sampled_from(["accuracy", "weighted-f1"]))
+def test_metrics_that_count_rows_see_each_label_in_proportion(counts, seed, metric):
+    rows = deal(make(counts), seed, metric=metric).test
+    totals = count(rows)
+    for length in range(1, len(rows)):
+        seen = count(rows[:length])
+        assert all(abs(seen[label] - length * total / len(rows)) <= 2 for label, total in totals.items())
+
+
+@pytest.mark.parametrize("common", [1300, 13_000])
+@pytest.mark.parametrize("length", [40, 70, 300])
+def test_many_rare_labels_do_not_crowd_out_a_common_one(common, length):
+    rows = make([common, *[8] * 77])
+    share = common / len(rows)
+    by_rows, by_labels = deal(rows, metric="accuracy"), deal(rows)
+    for part in ("validation", "test"):
+        assert count(getattr(by_rows, part)[:length])["label0"] / length == pytest.approx(share, abs=0.05)
+        assert count(getattr(by_labels, part)[:length])["label0"] / length > 0.25
+    assert len(count(by_labels.test[:154])) == 78
 
 
 def test_the_seed_decides_the_split_and_the_order_of_the_file_does_not():
@@ -90,7 +112,20 @@ def test_quoted_rows_go_to_train_whatever_they_inherit(chosen, seed):
     [(("My card",), True), (("y car",), False), (("my card", "a pin"), False), (("很好",), True), (("?",), False)],
 )
 def test_a_quote_is_the_whole_input_in_whole_words(inputs, quoted):
-    assert is_quoted(Row(1, inputs, "x"), words_of("Is “my  card” lost? 味道很好吃")) == quoted
+    assert bool(quoted_rows([Row(1, inputs, "x")], "Is “my  card” lost? 味道很好吃")) == quoted
+
+
+@pytest.mark.parametrize("cut", [300, 303, 699])
+def test_a_long_row_is_quoted_by_its_opening(cut):
+    rows = [Row(number, (f"Story {number} " + "goes on and on " * 80,), "x") for number in range(9)]
+    assert quoted_rows(rows, f"Example: {rows[4].text[:cut]}… Label: x") == {4}
+
+
+def test_an_opening_that_many_rows_share_quotes_none_of_them():
+    form = "Read this form with care. " * 40
+    rows = [Row(number, (f"{form}Case {number}.",), "x") for number in range(9)]
+    assert quoted_rows(rows, form) == set()
+    assert quoted_rows(rows, rows[4].text) == {4}
 
 
 @quick

@@ -1,6 +1,8 @@
+import csv
 import json
 import subprocess
 import sys
+from collections import Counter
 from itertools import groupby
 from pathlib import Path
 from typing import get_args
@@ -158,3 +160,16 @@ def test_quick_commands_import_nothing_heavy_that_they_do_not_need(arguments, sa
 def test_a_small_budget_is_said_to_cover_few_rounds_before_and_after(optimize):
     said = optimize(calls=200).said
     assert "covers about 1 of the 5 rounds" in said and "--add-calls N --another-round" in said
+
+
+@pytest.mark.parametrize(("metric", "common"), [("accuracy", (13, 14, 15)), ("macro-f1", (4, 5))])
+def test_a_small_test_keeps_a_common_label_among_many_rare_ones(promptjury, provider, metric, common):
+    provider.truth = {f"Note {n}": "other" if n >= 300 else f"kind{n % 50}" for n in range(1000)}
+    provider.labels = sorted(set(provider.truth.values()))
+    Path("t.csv").write_text("\n".join(["text,label", *map(",".join, provider.truth.items())]))
+    options = ("--prompt", "Which?", "--review", "never", "--metric", metric, "--max-calls", 200, "--json")
+    ran = promptjury("optimize", "t.csv", *options)
+    with Path(ran.json["files"]["predictions.csv"]).open(encoding="utf-8-sig") as file:
+        tested = Counter(row["label"] for row in csv.DictReader(file))
+    assert tested.total() == 20 and tested["other"] in common
+    assert f"room for only {len(tested)} of 51 labels" in ran.said

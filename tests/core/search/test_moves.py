@@ -109,6 +109,13 @@ def test_examples_are_balanced_and_more_of_them_start_with_the_errors():
     assert len({example.row for example in more}) == len(more)
 
 
+def test_more_examples_of_long_rows_keep_half_of_the_old_ones():
+    rows = [Row(number, (f"Story {number} " + "goes on " * 150,), TASK.labels[number % 2]) for number in range(60)]
+    first = examples.typical(TASK, rows, 0, random.Random(0))
+    more = examples.extended(TASK, first, rows, rows, random.Random(0))
+    assert (len(first), len(more), len(set(first) & set(more))) == (9, 9, 5)
+
+
 @pytest.mark.parametrize("name", SCENES)
 def test_a_strong_models_reply_makes_a_prompt_that_can_be_scored(name):
     scene, reply = SCENES[name], (EXCHANGES / f"{name}.reply.txt").read_text(encoding="utf-8")

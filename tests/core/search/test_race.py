@@ -5,7 +5,7 @@ from core.prompt import Prompt
 from core.search.race import lead, promotes, verdict
 from core.search.step import step
 from core.search.wave import admit
-from tests.core.search.kit import child, scripted
+from tests.core.search.kit import Watched, child, scripted
 from tests.provider import chance
 
 EVEN = ["a", "b"] * 100
@@ -110,6 +110,15 @@ def test_a_narrow_win_that_spare_rows_refute_is_not_promoted():
     fixed.update(row for part in lab.validation() for row in [r for r in part if not right(0.6)(r)][:2])
     assert judged(lab, node := child("p"))
     assert not verdict(lab, lab.search.champion, node)
+
+
+def test_spare_rows_follow_the_folds_and_leave_out_what_a_prompt_was_written_from():
+    lab = Watched(rows=85).small(validation_rows=20)
+    node = child("p")
+    node.sources = [lab.spare()[0].number]
+    assert lab.split.uses_folds
+    assert lab.spare(node) == lab.spare()[1:] != []
+    assert not set(lab.spare()) & {*lab.train, *lab.all_validation()}
 
 
 def test_the_owners_text_is_never_removed_without_a_vote():

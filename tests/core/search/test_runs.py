@@ -15,8 +15,13 @@ from benchmarks.search.world import Landscape
 from bot.runs.jury import Jury
 from bot.settings import load_settings
 from core.errors import InputError, OutageError
+from core.models.model import Reply
+from core.search.choice import choose_moves
+from core.search.mistakes import look_for_errors
 from core.search.plan import PRESETS, Plan
 from core.search.result import final_test
+from core.search.state import Record
+from core.search.steering import reopen
 from core.spend import NO_LIMIT, Spend
 from storage.values import Order
 from tests.core.search.kit import Watched
@@ -114,6 +119,51 @@ def test_a_search_that_finds_nothing_stops_early_and_hands_back_the_seed():
     assert (lab.search.ending, lab.search.round, result.node) == ("no gain", 2, 0)
     assert "comes back unchanged" in result.headline
     assert "No clear gain" in result.notes[0]
+
+
+FLAWLESS = Landscape(labels=3, start=50)
+
+
+@pytest.mark.parametrize("review", ["never", "every-round"])
+def test_a_perfect_seed_ends_the_search_before_a_child_is_paid_for(review):
+    lab = search(Watched(FLAWLESS).lab(Plan(review=review), calls(1500)))
+    assert (lab.search.ending, len(lab.search.tree.nodes)) == ("perfect", 1)
+    assert lab.caller.ledger.calls["task"] <= len(lab.all_validation()) + 1
+    assert "add harder rows" in final_test(lab, second_look=False).notes[0]
+
+
+def test_the_optimizer_model_is_not_blamed_for_moves_that_never_asked_it():
+    lab = search(Watched(FLAWLESS, rows=120).lab(PRESETS["protoprompt"]))
+    assert lab.search.records["feedback"].tries > 0
+    assert "unusable" not in final_test(lab, second_look=False).notes[0]
+
+
+def test_a_round_after_a_prompt_with_no_known_error_tries_other_moves_and_looks_further():
+    lab = search(Watched(FLAWLESS).small(validation_rows=20, rounds=1))
+    lab.search.records["feedback"] = Record(tries=1, gain=0.5)
+    seed = lab.search.champion
+    look_for_errors(lab, [seed])
+    assert len(lab.train) - len(seed.unanswered(lab.train)) == 20
+    assert "feedback" not in choose_moves(lab, [seed] * 3)
+    reopen(lab)
+    search(lab)
+    assert len(lab.train) - len(seed.unanswered(lab.train)) == 40
+    assert len(lab.search.tree.nodes) > 1
+
+
+@pytest.mark.parametrize(("rows", "advice"), [(400, "The budget paid for 8 of"), (30, "More labelled rows")])
+def test_an_unclear_lead_is_put_down_to_the_budget_or_to_the_table(rows, advice):
+    world = Watched(rows=rows)
+    lab = search(world.small(rounds=1, test_rows=8), lambda lab, card: "b")
+    missed = lab.test[0]
+
+    def answer(role, request, repeat):
+        row = next(row for row in lab.test if row.text == request["messages"][-1]["content"])
+        wrong = row is missed and request == lab.requests(lab.task.seed, [row])[0]
+        return Reply(text="" if wrong else row.label)
+
+    lab.caller.answer = answer
+    assert advice in final_test(lab, second_look=False).notes[0]
 
 
 def test_77_labels_gain_within_a_small_budget():
