@@ -18,6 +18,11 @@ def unit(vectors: ArrayLike) -> Vectors:
     return np.asarray(matrix / np.maximum(np.linalg.norm(matrix, axis=1, keepdims=True), 1e-12))
 
 
+def first_best(values: NDArray[np.float64]) -> int:
+    """Processors round differently, so a plain argmax would break ties differently on each."""
+    return int(np.argmax(values >= values.max() - 1e-9))
+
+
 def word_vectors(texts: Sequence[str]) -> Vectors:
     """Hashed TF-IDF of words, their stems and their pairs."""
     counts = np.zeros((len(texts), SIZE))

@@ -12,7 +12,7 @@ from core.prompt import Example, Task
 from core.rows import Row
 from core.split import by_label
 from core.text import clip
-from core.vectors import word_vectors
+from core.vectors import first_best, word_vectors
 
 FIRST_EXAMPLES = 30  # As many as fit of these, shared equally among the labels; at least one each, at most six.
 ADDED_EXAMPLES = 20
@@ -79,7 +79,7 @@ def _covering(rows: Sequence[Row], taken: Sequence[Row], count: int) -> list[Row
     covered, chosen = likeness[len(rows) :].max(axis=0, initial=0), []
     for _ in range(min(count, len(rows))):
         worth = np.maximum(likeness[: len(rows)] - covered, 0).sum(axis=1) * thrift
-        best = int(np.argmax(np.where(thrift > 0, worth, -1)))
+        best = first_best(np.where(thrift > 0, worth, -1))
         covered, thrift[best] = np.maximum(covered, likeness[best]), 0
         chosen.append(rows[best])
     return chosen

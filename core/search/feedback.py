@@ -3,10 +3,8 @@
 import re
 from collections.abc import Sequence
 
-import numpy as np
-
 from core.search.writer import Prose, Shape
-from core.vectors import Vectors
+from core.vectors import Vectors, first_best
 
 
 class Segment(Shape):
@@ -32,4 +30,4 @@ def candidates(feedback: Feedback, masks: int, replacements: int) -> list[str]:
 
 def prototype(texts: Sequence[str], vectors: Vectors) -> str:
     """The text whose inner products with all the others have the largest sum (equation 8)."""
-    return texts[int(np.argmax(vectors @ vectors.sum(axis=0)))]
+    return texts[first_best(vectors @ vectors.sum(axis=0))]

@@ -89,6 +89,12 @@ def test_feedback_stands_as_written_when_no_segment_is_in_it():
     assert candidates(feedback(("lost keys", ["things"])), 2, 6) == ["Tell late parcels from double charges."]
 
 
+def test_a_tie_goes_to_the_first_however_the_processor_rounds():
+    # Of two unit vectors, each is exactly as central as the other.
+    pairs = np.random.default_rng(0).normal(size=(200, 2, 64))
+    assert {prototype(["a", "b"], unit(pair)) for pair in pairs} == {"a"}
+
+
 def test_the_prototype_is_equation_8():
     # Unit vectors (1, 0), (0.6, 0.8), (0, 1): the sums of inner products are 1.6, 2.4 and 1.8.
     assert prototype(["a", "b", "c"], unit([[50, 0], [3, 4], [0, 1]])) == "b"

@@ -109,6 +109,13 @@ def test_examples_are_balanced_and_more_of_them_start_with_the_errors():
     assert len({example.row for example in more}) == len(more)
 
 
+def test_of_two_equally_typical_rows_the_first_is_the_example():
+    chance, words = random.Random(0), [f"w{number:02}" for number in range(40)]
+    for _ in range(100):
+        rows = [Row(number, (" ".join(chance.choices(words, k=30)),), "spam") for number in (1, 2)]
+        assert [example.row for example in examples.typical(TASK, rows, 0, chance)] == [1]
+
+
 def test_more_examples_of_long_rows_keep_half_of_the_old_ones():
     rows = [Row(number, (f"Story {number} " + "goes on " * 150,), TASK.labels[number % 2]) for number in range(60)]
     first = examples.typical(TASK, rows, 0, random.Random(0))
